@@ -1,0 +1,1 @@
+"""What trackers measure in pixels: integral images, Haar features, gradients, histograms."""

@@ -1,0 +1,78 @@
+"""Boxes and their overlap, in pixels from the top-left corner of the first pixel."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+MIN_SIDE = 1.0
+"""A marked box needs at least this many pixels inside the frame, in each direction."""
+
+
+class Box(NamedTuple):
+    """An upright rectangle: left, top, width and height."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    @classmethod
+    def around(cls, cx: float, cy: float, w: float, h: float) -> "Box":
+        """The box of this size with its centre at (cx, cy)."""
+        return cls(cx - w / 2, cy - h / 2, w, h)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.w / 2, self.y + self.h / 2
+
+    @property
+    def area(self) -> float:
+        return self.w * self.h
+
+    def grown(self, across: float, down: float | None = None) -> "Box":
+        """The same centre, with the sides multiplied by these factors."""
+        return Box.around(*self.centre, self.w * across, self.h * (down or across))
+
+    def scaled(self, across: float, down: float | None = None) -> "Box":
+        """The same part of a picture that was resized by these factors."""
+        down = down or across
+        return Box(self.x * across, self.y * down, self.w * across, self.h * down)
+
+    def intersection(self, other: "Box") -> "Box":
+        """The part in both boxes; its area is zero when they do not meet."""
+        left, top = max(self.x, other.x), max(self.y, other.y)
+        right = min(self.x + self.w, other.x + other.w)
+        bottom = min(self.y + self.h, other.y + other.h)
+        return Box(left, top, max(right - left, 0.0), max(bottom - top, 0.0))
+
+    def clipped(self, width: float, height: float) -> "Box":
+        """The part inside a frame of this size."""
+        return self.intersection(Box(0.0, 0.0, width, height))
+
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union, 0 to 1."""
+        shared = self.intersection(other).area
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+
+def checked_box(values: Iterable[float], width: int, height: int) -> Box:
+    """A user's x, y, w, h, clipped to the frame; ValueError if it marks nothing there."""
+    frame = f"the {width}x{height} frame"
+    try:
+        box = Box(*map(float, values))
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"box {values!r} on {frame} is not four numbers x, y, w, h") from None
+    name = "box ({:g}, {:g}, {:g}, {:g})".format(*box)
+    if not all(map(math.isfinite, box)):
+        raise ValueError(f"{name} on {frame} is not finite")
+    if min(box.w, box.h) <= 0:
+        raise ValueError(f"{name} on {frame} is empty: width and height must be positive")
+    inside = box.clipped(width, height)
+    if min(inside.w, inside.h) < MIN_SIDE - 1e-9:
+        raise ValueError(f"{name} has less than one pixel inside {frame}")
+    return inside
+
+
+def same_aspect(a: tuple[int, int], b: tuple[int, int]) -> bool:
+    """Whether two frame sizes have one shape, to the 1% that rounding a resize can cost."""
+    return math.isclose(a[0] * b[1], a[1] * b[0], rel_tol=0.01)

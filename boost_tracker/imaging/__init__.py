@@ -1,0 +1,1 @@
+"""Pixels: frames, crops, ROS encodings, depth and drawing."""

@@ -1,0 +1,1 @@
+"""Weak learners and boosting. Nothing here knows of images."""

@@ -1,0 +1,95 @@
+"""Declaring and checking options.
+
+An option is declared once, as a field of an `Options` dataclass. ROS parameters, validation,
+`config/tracker.yaml`, the options page and the tuning space all come from `specs()`.
+"""
+
+import dataclasses
+import numbers
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+Value = bool | int | float | str
+V = TypeVar("V", bool, int, float, str)
+OptionsT = TypeVar("OptionsT", bound="Options")
+
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Spec:
+    """What is known of one option. Its type is that of its default."""
+
+    default: Value
+    help: str
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+    tune: bool = True
+
+    @property
+    def allowed(self) -> str:
+        """The valid values, in words."""
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        kind = _KINDS[type(self.default)]
+        return kind if self.low is None else f"{kind} from {self.low} to {self.high}"
+
+    def checked(self, name: str, value: object) -> Value:
+        """The value in the option's own type; ValueError if it is not allowed."""
+        kind = type(self.default)
+        wanted = {int: numbers.Integral, float: numbers.Real}.get(kind, kind)
+        given: Any = value
+        if (
+            not isinstance(value, wanted)
+            or isinstance(value, bool) != (kind is bool)
+            or (self.choices and value not in self.choices)
+            or (self.low is not None and not self.low <= given <= self.high)
+        ):
+            raise ValueError(f"{name} must be {self.allowed}, not {value!r}")
+        return kind(given)
+
+
+def option(
+    default: V,
+    help: str,
+    low: float | None = None,
+    high: float | None = None,
+    *,
+    choices: tuple[str, ...] = (),
+    tune: bool = True,
+) -> V:
+    """Declare a field. Numbers take both `low` and `high`; `tune=False` keeps it out of tuning."""
+    spec = Spec(default, help, low, high, choices, tune)
+    return dataclasses.field(default=default, metadata={"spec": spec})
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    """A set of options, valid by construction. Subclasses are frozen dataclasses too."""
+
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            object.__setattr__(self, name, spec.checked(name, getattr(self, name)))
+
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        """Every option by name, in the order of declaration."""
+        return {field.name: field.metadata["spec"] for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def from_values(cls: type[OptionsT], values: Mapping[str, Any], prefix: str = "") -> OptionsT:
+        """The defaults, changed by `values`. Errors put `prefix` before the option's name."""
+        specs = cls.specs()
+        for name, value in values.items():
+            if name not in specs:
+                raise ValueError(f"unknown option {prefix}{name}; choose from {', '.join(specs)}")
+            specs[name].checked(prefix + name, value)
+        return cls(**values)
+
+
+@dataclasses.dataclass(frozen=True)
+class TrackerOptions(Options):
+    """What every tracker takes."""
+
+    seed: int = option(0, "Seed of the tracker's random choices.", 0, 2**31 - 1, tune=False)

@@ -1,0 +1,1 @@
+"""The trackers, one folder each, and the registry that names them."""

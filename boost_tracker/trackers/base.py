@@ -1,0 +1,100 @@
+"""The interface of every tracker, and the checks that all of them share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from boost_tracker.geometry import MIN_SIDE, Box, checked_box, same_aspect
+from boost_tracker.imaging.frame import Frame
+from boost_tracker.options import TrackerOptions
+
+OptionsT = TypeVar("OptionsT", bound=TrackerOptions, covariant=True)
+
+
+@dataclass(frozen=True)
+class Result:
+    """Where the target is (None while it is lost), and how sure that is, from 0 to 1."""
+
+    box: Box | None
+    score: float
+
+
+class Tracker(ABC, Generic[OptionsT]):
+    """Follows one target. A method implements `_start`, `_step` and `_confidence`."""
+
+    def __init__(self, options: OptionsT) -> None:
+        self.options = options
+        self._marked_size: tuple[int, int] | None = None
+        self._latest_size = (0, 0)
+
+    def init(self, frame: NDArray[np.uint8] | Frame, box: Iterable[float]) -> Box:
+        """Forget everything and learn the target at x, y, w, h. Returns the box, clipped."""
+        frame = frame if isinstance(frame, Frame) else Frame(frame)
+        inside = checked_box(box, *frame.size)
+        self._start(frame, inside)
+        self._marked_size = self._latest_size = frame.size
+        return inside
+
+    def update(self, frame: NDArray[np.uint8] | Frame) -> Result:
+        """Find the target in the next frame, which may have another size of the same aspect."""
+        marked = self._started("update")
+        frame = frame if isinstance(frame, Frame) else Frame(frame)
+        if not same_aspect(frame.size, marked):
+            raise ValueError(
+                f"the {frame.width}x{frame.height} frame has another aspect than the "
+                f"{marked[0]}x{marked[1]} frame on which the target was marked"
+            )
+        self._latest_size = frame.size
+        result = self._step(frame.measured_as(marked))
+        score = min(max(float(result.score), 0.0), 1.0)
+        if result.box is None:
+            return Result(None, score)
+        inside = result.box.clipped(*marked)
+        if min(inside.w, inside.h) < MIN_SIDE / 2:
+            return Result(None, 0.0)
+        return Result(Box(*map(float, self._in_latest(inside, marked))), score)
+
+    def confidence_map(self) -> NDArray[np.uint8]:
+        """How much each place in the last frame looked like the target: mono8, the frame's size."""
+        marked = self._started("confidence_map")
+        image = np.zeros(self._latest_size[::-1], np.uint8)
+        if (found := self._confidence()) is None:
+            return image
+        values, region = found[0], self._in_latest(found[1], marked)
+        left, top, width, height = map(int, region.clipped(*self._latest_size))
+        if width and height:
+            sx, sy = values.shape[1] / region.w, values.shape[0] / region.h
+            x0, y0 = (left + 0.5 - region.x) * sx - 0.5, (top + 0.5 - region.y) * sy - 0.5
+            image[top : top + height, left : left + width] = cv2.warpAffine(
+                (np.clip(values, 0, 1) * 255).astype(np.uint8),
+                np.array([[sx, 0, x0], [0, sy, y0]]),
+                (width, height),
+                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+                borderMode=cv2.BORDER_REPLICATE,
+            )
+        return image
+
+    def _started(self, call: str) -> tuple[int, int]:
+        if self._marked_size is None:
+            raise ValueError(f"{call}() was called before init(): mark a target first")
+        return self._marked_size
+
+    def _in_latest(self, box: Box, marked: tuple[int, int]) -> Box:
+        return box.scaled(self._latest_size[0] / marked[0], self._latest_size[1] / marked[1])
+
+    @abstractmethod
+    def _start(self, frame: Frame, box: Box) -> None:
+        """Set all state, the random generator included, from a box inside the frame."""
+
+    @abstractmethod
+    def _step(self, frame: Frame) -> Result:
+        """Track one frame, measured as the first one was. Keep no reference to its pixels."""
+
+    @abstractmethod
+    def _confidence(self) -> tuple[NDArray[np.float32], Box] | None:
+        """The last step's 2-D map of values from 0 to 1, and the region that it covers."""
