@@ -1,0 +1,1 @@
+"""Parag, Porikli and Elgammal: a pixel classifier whose weak learners adapt."""

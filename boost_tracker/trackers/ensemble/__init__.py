@@ -1,0 +1,1 @@
+"""Avidan: a pixel classifier whose weak learners are replaced as the scene changes."""

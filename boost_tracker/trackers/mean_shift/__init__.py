@@ -1,0 +1,1 @@
+"""Comaniciu, Ramesh and Meer: mean shift on a kernel-weighted colour histogram."""

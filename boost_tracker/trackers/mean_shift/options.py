@@ -1,0 +1,41 @@
+"""The options of `mean_shift`."""
+
+from dataclasses import dataclass
+
+from boost_tracker.options import TrackerOptions, option
+from boost_tracker.trackers.loss import found_above_option, learn_above_option, lost_below_option
+
+
+@dataclass(frozen=True)
+class MeanShiftOptions(TrackerOptions):
+    """Kernel-based tracking. Rates are for one frame."""
+
+    levels: int = option(
+        16,
+        "Histogram levels for each colour channel. More tell similar colours apart; fewer bear "
+        "changes of light.",
+        2,
+        32,
+    )
+    background_weighting: bool = option(
+        True,
+        "Discount the target's colours that also surround it. Turn it off only if the target "
+        "has no colour of its own.",
+    )
+    learning_rate: float = option(
+        0.01,
+        "How fast the histogram follows the target. Raise it for changing light; lower it if "
+        "the box drifts. 0 keeps the first frame's.",
+        0.0,
+        0.5,
+    )
+    scale_rate: float = option(
+        0.1,
+        "How far the box moves toward the best of three sizes. Raise it for a target that nears "
+        "or recedes fast; lower it if the box shrinks. 0 fixes the size.",
+        0.0,
+        1.0,
+    )
+    lost_below: float = lost_below_option(0.4)
+    found_above: float = found_above_option(0.6)
+    learn_above: float = learn_above_option(0.7)
