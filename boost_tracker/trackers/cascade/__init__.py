@@ -1,0 +1,1 @@
+"""Hu et al.: a cascade of cheap gates in front of an online boosted classifier."""

@@ -1,0 +1,1 @@
+"""Grabner and Bischof: online boosting over Haar features, with a local search."""
