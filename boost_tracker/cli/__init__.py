@@ -1,0 +1,1 @@
+"""The `boost-tracker` command. It needs no ROS install."""

@@ -1,0 +1,1 @@
+"""Scoring trackers on footage: runs, metrics, peers, reports and tuning."""

@@ -1,0 +1,1 @@
+"""Where frames and labels come from: bags, videos, image folders, label files, a simulation."""
