@@ -1,0 +1,164 @@
+"""sensor_msgs images into arrays. Messages are duck-typed: rclpy's and rosbags' both fit."""
+
+import re
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from boost_tracker.imaging.compressed import decompress
+from boost_tracker.imaging.levels import SteadyLevels
+from boost_tracker.limits import check_frame_size
+
+
+class _Layout(NamedTuple):
+    """How an encoding stores its pixels."""
+
+    dtype: str
+    channels: int
+    to_bgr: int | None = None
+    planes: float = 1.0
+    """Rows of `step` bytes for each row of the picture."""
+    block: tuple[int, int] = (1, 1)
+    """Pixels across and down that share their chroma."""
+
+
+_PLAIN = {
+    "mono": (1, None),
+    "bgr": (3, None),
+    "rgb": (3, cv2.COLOR_RGB2BGR),
+    "bgra": (4, cv2.COLOR_BGRA2BGR),
+    "rgba": (4, cv2.COLOR_RGBA2BGR),
+    # OpenCV names a mosaic by its second row and column, ROS by its first.
+    "bayer_rggb": (1, cv2.COLOR_BayerBG2BGR),
+    "bayer_bggr": (1, cv2.COLOR_BayerRG2BGR),
+    "bayer_gbrg": (1, cv2.COLOR_BayerGR2BGR),
+    "bayer_grbg": (1, cv2.COLOR_BayerGB2BGR),
+}
+_BY_CHANNELS = {1: "mono", 3: "bgr", 4: "bgra"}
+_UYVY = _Layout("u1", 2, cv2.COLOR_YUV2BGR_UYVY, block=(2, 1))
+_YUYV = _Layout("u1", 2, cv2.COLOR_YUV2BGR_YUY2, block=(2, 1))
+_NV24 = _Layout("u1", 1, planes=3.0)
+_CAMERA_LAYOUTS = {
+    **{f"{n}{8 * size}": _Layout(f"u{size}", *_PLAIN[n]) for n in _PLAIN for size in (1, 2)},
+    **{
+        f"{8 * size}UC{channels}": _Layout(f"u{size}", *_PLAIN[name])
+        for channels, name in _BY_CHANNELS.items()
+        for size in (1, 2)
+    },
+    "uyvy": _UYVY,
+    "yuv422": _UYVY,
+    "yuyv": _YUYV,
+    "yuv422_yuy2": _YUYV,
+    "nv12": _Layout("u1", 1, cv2.COLOR_YUV2BGR_NV12, 1.5, (2, 2)),
+    "nv21": _Layout("u1", 1, cv2.COLOR_YUV2BGR_NV21, 1.5, (2, 2)),
+    "nv24": _NV24,
+}
+_DEPTH_LAYOUTS = {"16UC1": _Layout("u2", 1), "mono16": _Layout("u2", 1), "32FC1": _Layout("f4", 1)}
+
+ENCODINGS = tuple(_CAMERA_LAYOUTS)
+"""The values of `Image.encoding` that a camera may use."""
+
+# BT.601 with video levels, as in OpenCV's conversions of the other YUV layouts.
+_YUV_GAINS = np.array([[1.164, 2.018, 0.0], [1.164, -0.391, -0.813], [1.164, 0.0, 1.596]])
+_YUV_TO_BGR = np.column_stack([_YUV_GAINS, -(_YUV_GAINS * (16, 128, 128)).sum(axis=1)])
+
+_TRANSPORT_FORMAT = re.compile(r"(\w+); *\w+ compressed *(\w*)")
+
+
+class Decoder:
+    """Decodes the frames of one camera, in order: 16-bit levels carry over between frames."""
+
+    def __init__(self) -> None:
+        self._levels = SteadyLevels()
+
+    def decode(self, message: Any) -> NDArray[np.uint8]:
+        """An Image or CompressedImage as grey (H, W) or BGR (H, W, 3); ValueError if it is bad.
+
+        For mono8 and bgr8 the result is a view of the message's data.
+        """
+        pixels, layout = _unpacked(message) if hasattr(message, "format") else _raw(message)
+        if pixels.dtype != np.uint8:
+            colour = layout.channels > 1 or layout.to_bgr is not None
+            pixels = self._levels.to_8_bits(pixels, colour)
+        if layout.to_bgr is not None:
+            pixels = cv2.cvtColor(pixels, layout.to_bgr)
+        return pixels
+
+
+def decode_depth(message: Any) -> NDArray[Any]:
+    """A depth Image as (H, W) uint16 millimetres or float32 metres; ValueError if it is bad."""
+    if message.encoding not in _DEPTH_LAYOUTS:
+        raise ValueError(
+            f"depth has the encoding {message.encoding!r}, not 16UC1 (mm) or 32FC1 (m)"
+        )
+    layout = _DEPTH_LAYOUTS[message.encoding]
+    return _samples(_rows(message, layout), message, layout)
+
+
+def _raw(message: Any) -> tuple[NDArray[Any], _Layout]:
+    layout = _CAMERA_LAYOUTS.get(message.encoding)
+    if layout is None:
+        raise ValueError(
+            f"unknown camera encoding {message.encoding!r}; choose from {', '.join(ENCODINGS)}"
+        )
+    rows = _rows(message, layout)
+    if layout is _NV24:
+        height, width = message.height, message.width
+        chroma = rows[height:].reshape(height, -1, 2)[:, :width]
+        return cv2.transform(np.dstack([rows[:height, :width], chroma]), _YUV_TO_BGR), layout
+    return _samples(rows, message, layout), layout
+
+
+def _rows(message: Any, layout: _Layout) -> NDArray[np.uint8]:
+    """The bytes as rows with their padding, once the sizes in the message are seen to agree."""
+    width, height, step = int(message.width), int(message.height), int(message.step)
+    check_frame_size(width, height)
+    name = f"the {width}x{height} {message.encoding} image"
+    if width % layout.block[0] or height % layout.block[1]:
+        raise ValueError(f"{name} has an odd side, which its encoding cannot store")
+    data = np.frombuffer(message.data, np.uint8)
+    row_bytes = width * layout.channels * np.dtype(layout.dtype).itemsize
+    if step < row_bytes:
+        raise ValueError(f"{name} has a step of {step} bytes, but a row needs {row_bytes}")
+    if data.size == height * step and step >= row_bytes * layout.planes:
+        # Image.msg defines the size as height x step, so a step may count every plane.
+        step = int(step / layout.planes)
+    count = int(height * layout.planes)
+    if data.size < count * step:
+        raise ValueError(
+            f"{name} has {data.size} bytes of data, shorter than the {count * step} "
+            f"that its height and step of {step} need"
+        )
+    return data[: count * step].reshape(count, step)
+
+
+def _samples(rows: NDArray[np.uint8], message: Any, layout: _Layout) -> NDArray[Any]:
+    """The rows without their padding, as numbers in this machine's byte order."""
+    stored = np.dtype(layout.dtype).newbyteorder(">" if message.is_bigendian else "<")
+    shape = len(rows), int(message.width), layout.channels
+    strides = rows.shape[1], layout.channels * stored.itemsize, stored.itemsize
+    samples: NDArray[Any] = np.ndarray(shape, stored, rows, strides=strides)
+    return np.require(samples[..., 0] if layout.channels == 1 else samples, layout.dtype, "A")
+
+
+def _unpacked(message: Any) -> tuple[NDArray[Any], _Layout]:
+    if "compressedDepth" in message.format:
+        raise ValueError(
+            f"the format {message.format!r} is a depth image (compressedDepth), not a camera's "
+            "picture: choose the colour or grey topic"
+        )
+    pixels = decompress(message.data)
+    channels = 1 if pixels.ndim == 2 else pixels.shape[2]
+    if pixels.dtype not in (np.uint8, np.uint16) or channels not in _BY_CHANNELS:
+        raise ValueError(
+            f"the compressed image has {channels} channels of {pixels.dtype}, "
+            "not grey or colour of 8 or 16 bits"
+        )
+    # "rgb8; jpeg compressed bgr8" names the camera's encoding, then the one that was stored.
+    named = _TRANSPORT_FORMAT.match(message.format)
+    layout = _CAMERA_LAYOUTS.get(named[2] or named[1]) if named else None
+    if layout is None or layout.channels != channels or layout.planes != 1:
+        layout = _CAMERA_LAYOUTS[f"{_BY_CHANNELS[channels]}8"]
+    return pixels, layout
