@@ -3,7 +3,6 @@
 import json
 import re
 import textwrap
-import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -41,13 +40,10 @@ def tracker_options(parameters: Mapping[str, Any], tracker: str) -> dict[str, An
     return given
 
 
-def warn_of_misplaced(parameters: Mapping[str, Any], tracker: str) -> None:
-    """Name the parameters that look like this tracker's options but lack its prefix."""
+def misplaced(parameters: Mapping[str, Any], tracker: str) -> list[str]:
+    """The parameters that look like this tracker's options but lack its prefix."""
     known = options_class(tracker).specs()
-    stray = [n for n in parameters if not _sets_tracker(n) and n.rpartition(".")[2] in known]
-    if stray:
-        message = f"{', '.join(stray)} not used: {tracker} reads only {tracker}.<option>"
-        warnings.warn(message, stacklevel=2)
+    return [n for n in parameters if not _sets_tracker(n) and n.rpartition(".")[2] in known]
 
 
 def format_parameters(

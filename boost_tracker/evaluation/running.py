@@ -1,0 +1,115 @@
+"""Running trackers over a sequence, side by side on frames that are decoded once."""
+
+import math
+import time
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+
+import numpy as np
+
+from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.metrics import Floats
+from boost_tracker.geometry import Box
+from boost_tracker.sources.base import SECOND, Shot
+from boost_tracker.sources.labels import Label
+from boost_tracker.sources.sequences import Sequence, with_labels
+
+NO_BOX = Box(*[math.nan] * 4)
+
+
+class Runner:
+    """One tracker on its way through a sequence, and what it has reported so far."""
+
+    def __init__(self, contender: Contender, first: Shot, box: Box, realtime: bool = False) -> None:
+        self.tracker = contender.create()
+        self.tracker.init(first.pixels, box)
+        self._realtime = realtime
+        self._busy_until = first.recorded
+        # Packed, so that an hour of footage costs a few megabytes.
+        self._rows = array("d", (*box, 1.0, math.nan))
+
+    def step(self, shot: Shot, next_arrival: int | None = None) -> None:
+        """In real time, a frame is dropped if a newer one comes before the tracker is free."""
+        if self._realtime and next_arrival is not None and next_arrival < self._busy_until:
+            self._rows.extend((*self._rows[-6:-1], math.nan))
+            return
+        start = time.perf_counter_ns()
+        result = self.tracker.update(shot.pixels)
+        elapsed = time.perf_counter_ns() - start
+        self._busy_until = max(self._busy_until, shot.recorded) + elapsed
+        self._rows.extend((*(result.box or NO_BOX), result.score, elapsed / 1e6))
+
+    def finish(self) -> "Run":
+        rows = np.array(self._rows).reshape(-1, 6)
+        return Run(rows[:, :4], rows[:, 4], rows[:, 5], getattr(self.tracker, "failure", ""))
+
+
+@dataclass(frozen=True)
+class Run:
+    """A row for each frame. The first holds the given box, and a dropped one the box before it."""
+
+    boxes: Floats
+    """(n, 4); NaN while the target is lost."""
+    scores: Floats
+    milliseconds: Floats
+    """Wall time of each update; NaN for the first frame and for dropped ones."""
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The runs on one sequence, and its frames' labels row for row."""
+
+    runs: dict[str, Run]
+    frames: list[int]
+    seconds: Floats
+    labels: list[Label | None]
+
+    @property
+    def labelled(self) -> list[int]:
+        """The rows that have a label."""
+        return [row for row, label in enumerate(self.labels) if label]
+
+    @property
+    def truth(self) -> Floats:
+        """The boxes of the labelled rows; NaN while the target is absent."""
+        return np.array([label.box or NO_BOX for label in self.labels if label])
+
+
+def run(
+    contenders: Iterable[Contender],
+    footage: Iterable[tuple[Shot, Label | None]],
+    realtime: bool = False,
+) -> Outcome:
+    """Start on the first frame's label, and take turns so that machine noise hits all alike."""
+    runners: dict[str, Runner] = {}
+    frames, times, labels = [], [], []
+    for (shot, label), next_arrival in _with_next_arrival(footage):
+        for runner in runners.values():
+            runner.step(shot, next_arrival)
+        if not runners:
+            if label is None or label.box is None:
+                raise ValueError(f"frame {shot.index} has no box to start from")
+            runners = {c.name: Runner(c, shot, label.box, realtime) for c in contenders}
+        frames.append(shot.index)
+        times.append(shot.recorded)
+        labels.append(label)
+    seconds = np.array([(moment - times[0]) / SECOND for moment in times])
+    return Outcome({name: r.finish() for name, r in runners.items()}, frames, seconds, labels)
+
+
+def run_sequence(
+    contenders: Iterable[Contender], sequence: Sequence, frames: int | None = None
+) -> Outcome:
+    """`run` on a labelled sequence, or on its first `frames`."""
+    return run(contenders, islice(with_labels(sequence.open(), sequence.read_labels()), frames))
+
+
+def _with_next_arrival(
+    footage: Iterable[tuple[Shot, Label | None]],
+) -> Iterator[tuple[tuple[Shot, Label | None], int | None]]:
+    for item, following in pairwise(chain(footage, [None])):
+        if item:
+            yield item, following[0].recorded if following else None

@@ -1,0 +1,75 @@
+"""What every source of frames offers."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+SECOND = 10**9
+DEFAULT_RATE = 30.0
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One decoded frame. `stamp` is its header's and `recorded` its arrival, in nanoseconds."""
+
+    index: int
+    stamp: int
+    recorded: int
+    pixels: NDArray[np.uint8]
+    frame_id: str = "camera"
+
+
+class Source(ABC):
+    """A recording that can be streamed from its start, any number of times.
+
+    It holds no open file between passes, so it can be sent to another process.
+    """
+
+    stamped = False
+    """Whether stamps come from the camera, and so identify frames."""
+
+    def __init__(self, path: Path, count: int, rate: float) -> None:
+        self.path = path
+        self.count = count
+        """Frames as the container claims, and as counted once a pass has reached the end."""
+        self.rate = rate
+        self.warnings: dict[str, str] = {}
+        """What was wrong with the recording but did not stop the reading, by its subject."""
+
+    def __iter__(self) -> Iterator[Shot]:
+        """The frames in recorded order. One that cannot be decoded is skipped, with its index."""
+        seen, skipped, cause = 0, 0, ""
+        for item in self._read():
+            if isinstance(item, Shot):
+                yield item
+            else:
+                skipped, cause = skipped + 1, cause or f"frame {seen}: {item}"
+                self.warnings["skipped"] = f"{self.path}: {skipped} frames skipped, from {cause}"
+            seen += 1
+        if seen == skipped:
+            reason = f"all {seen} are bad ({cause})" if seen else "none could be read"
+            raise ValueError(f"{self.path} has no usable frame: {reason}")
+        # A video's count is its duration times its rate, which may round up.
+        if seen < self.count - (0 if self.stamped else 1):
+            self.warnings["short"] = f"{self.path}: only {seen} of {self.count} frames are readable"
+        self.count = seen
+
+    @abstractmethod
+    def _read(self) -> Iterator[Shot | ValueError]:
+        """Each frame, or the reason why it cannot be decoded."""
+
+
+def natural_order(path: Path) -> list[int | str]:
+    """A sort key that puts img2 before img10."""
+    parts = re.split(r"([0-9]+)", str(path).lower())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)]
+
+
+def visible_children(folder: Path) -> list[Path]:
+    """A folder's entries in natural order, without the hidden ones that desktops leave."""
+    return sorted((p for p in folder.iterdir() if not p.name.startswith(".")), key=natural_order)

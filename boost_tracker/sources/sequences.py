@@ -1,0 +1,172 @@
+"""Finding footage and its labels under a path: bags, videos, image folders and benchmarks."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from boost_tracker.extras import require
+from boost_tracker.sources.base import DEFAULT_RATE, Shot, Source, visible_children
+from boost_tracker.sources.image_folders import ImageFolder, images_in
+from boost_tracker.sources.label_files import read_labels
+from boost_tracker.sources.labels import Label, Labels
+from boost_tracker.sources.videos import VIDEO_SUFFIXES, Video
+
+if TYPE_CHECKING:
+    from boost_tracker.sources.bags.reading import Bag
+
+_STORAGE = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
+_BAG_FILES = (*_STORAGE, ".bag", ".bag.active")
+_FRAME_FOLDERS = ("img", "color")
+_LABEL_FILES = ("labels.csv", "groundtruth_rect.txt", "groundtruth.txt", "groundtruth_rect.?.txt")
+# GOT-10k's and LaSOT's: a 1 for each frame in which the target cannot be seen.
+_ABSENCE_FILES = ("absence.label", "full_occlusion.txt", "out_of_view.txt")
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """Where one target's footage and labels are, and how to read them. Nothing is open yet."""
+
+    name: str
+    path: Path
+    labels: Path | None = None
+    labels_topic: str | None = None
+    topic: str | None = None
+    id: str | None = None
+    origin: int = 0
+    rate: float = DEFAULT_RATE
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.labels or self.labels_topic)
+
+    def open(self) -> Source:
+        """The frames."""
+        if _is_bag(self.path):
+            bag = open_bag(self.path)
+            from boost_tracker.sources.bags.reading import BagCamera
+
+            return BagCamera(bag, self.topic)
+        footage = _footage_in(self.path) if self.path.is_dir() else self.path
+        if footage is None:
+            raise ValueError(f"{self.path} has labels, but neither images nor one video")
+        return ImageFolder(footage, self.rate) if footage.is_dir() else Video(footage)
+
+    def read_labels(self) -> Labels:
+        """The labels, from their file or topic."""
+        path = self.labels or self.path
+        if self.labels_topic or _is_bag(path):
+            bag = open_bag(path)
+            from boost_tracker.sources.bags.label_topics import read_label_topic
+
+            return read_label_topic(bag, self.labels_topic, self.id)
+        if self.labels is None:
+            raise ValueError(f"{self.path} has no labels")
+        labels = read_labels(path, self.origin, self.id)
+        for file in map(path.with_name, _ABSENCE_FILES if path.name == "groundtruth.txt" else ()):
+            if file.exists():
+                flags = file.read_bytes().replace(b",", b" ").split()
+                if len(flags) != len(labels.rows):
+                    raise ValueError(f"{file} has {len(flags)} flags for {len(labels.rows)} labels")
+                labels.rows.update({i: Label(None) for i, flag in enumerate(flags) if flag == b"1"})
+        return labels
+
+
+def with_labels(source: Source, labels: Labels) -> Iterator[tuple[Shot, Label | None]]:
+    """Each frame with its label, from the first that has a box. ValueError if they do not fit."""
+    if not labels.fit(source.count):
+        # The container's count may be wrong, so the frames are counted before refusing.
+        for _ in source:
+            pass
+        labels.check_fit(source)
+    started = False
+    for shot in source:
+        label = labels.at(shot, source)
+        started = started or bool(label and label.box)
+        if started:
+            yield shot, label
+    labels.check_fit(source)
+    if not started:
+        raise ValueError(f"{labels.name} has no box for any frame of {source.path}")
+
+
+def find_sequences(paths: Iterable[Path]) -> list[Sequence]:
+    """Every sequence at or below these paths, in natural order, each with a name of its own."""
+    found: list[Sequence] = []
+    for path in paths:
+        if not path.exists():
+            raise ValueError(f"{path} does not exist")
+        if not (below := list(_sequences_at(path, ()))):
+            raise ValueError(f"{path} holds no bag, video or images")
+        found += below
+    found = list({(s.path.resolve(), s.labels and s.labels.name): s for s in found}.values())
+    uses = Counter(sequence.name for sequence in found)
+    return [replace(s, name=f"{s.path.parent}/{s.name}") if uses[s.name] > 1 else s for s in found]
+
+
+def open_bag(path: Path) -> "Bag":
+    if not _is_bag(path):
+        raise ValueError(f"{path} is not a bag")
+    require("reading a bag", "rosbags", "mcap")
+    from boost_tracker.sources.bags.reading import Bag
+
+    return Bag(path, _storage_in(path) if path.is_dir() else [path])
+
+
+def _sequences_at(path: Path, above: tuple[Path, ...]) -> Iterator[Sequence]:
+    name = Path(os.path.normpath(path.absolute())).name
+    if path.name == "metadata.yaml":
+        yield from _sequences_at(path.parent, above)
+    elif not path.is_dir():
+        yield Sequence(name, path)
+    elif files := _label_files_in(path):
+        for file in files:
+            # OTB numbers the files of a sequence with two targets.
+            yield Sequence(name + (Path(file.stem).suffix if files[1:] else ""), path, file)
+    elif _is_bag(path):
+        yield Sequence(name, path)
+    elif path.resolve() not in above:
+        below = [
+            sequence
+            for child in visible_children(path)
+            if child.name not in _FRAME_FOLDERS
+            and (child.is_dir() or child.name.lower().endswith(_BAG_FILES + VIDEO_SUFFIXES))
+            for sequence in _sequences_at(child, (*above, path.resolve()))
+        ]
+        # A picture or two beside recordings is a thumbnail, not footage.
+        footage = _footage_in(path)
+        own = footage and footage.is_dir() and len(images_in(footage)) > (2 if below else 0)
+        yield from [Sequence(name, path)] if own else below
+
+
+def _label_files_in(folder: Path) -> list[Path]:
+    for pattern in _LABEL_FILES:
+        if files := sorted(folder.glob(pattern)):
+            return [file for file in files if file.stat().st_size] or files
+    return []
+
+
+def _footage_in(folder: Path) -> Path | None:
+    for place in (*map(folder.joinpath, _FRAME_FOLDERS), folder):
+        if place.is_dir() and len(images_in(place)) > 2:
+            return place
+    videos = [path for path in visible_children(folder) if path.suffix.lower() in VIDEO_SUFFIXES]
+    return videos[0] if len(videos) == 1 else folder if images_in(folder) else None
+
+
+def _storage_in(folder: Path) -> list[Path]:
+    """`ros2 bag play` leaves an unpacked copy beside each compressed file; one is enough."""
+    files = [path for path in visible_children(folder) if path.name.endswith(_STORAGE)]
+    return [path for path in files if path.with_name(f"{path.name}.zstd") not in files]
+
+
+def _is_bag(path: Path) -> bool:
+    """A folder without metadata is one bag if its files are numbered as rosbag2 numbers them."""
+    if not path.is_dir():
+        return path.name.lower().endswith(_BAG_FILES)
+    names = [file.name.removesuffix(".zstd").rpartition(".")[0] for file in _storage_in(path)]
+    parts = {name.rstrip("0123456789") for name in names}
+    numbered = len(parts) == 1 and parts.pop().endswith("_") and names[0].endswith("_0")
+    return numbered or (bool(names) and (path / "metadata.yaml").exists())

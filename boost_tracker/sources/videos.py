@@ -1,0 +1,51 @@
+"""Video files, through OpenCV's FFmpeg reader."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from boost_tracker.limits import check_frame_size
+from boost_tracker.sources.base import DEFAULT_RATE, SECOND, Shot, Source
+
+VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+
+
+class Video(Source):
+    """Stamps are the frames' times in the file."""
+
+    def __init__(self, path: Path) -> None:
+        with _opened(path) as video:
+            rate = video.get(cv2.CAP_PROP_FPS)
+            frames = max(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
+        super().__init__(path, frames, rate if 0 < rate < 10_000 else DEFAULT_RATE)
+
+    def _read(self) -> Iterator[Shot]:
+        with _opened(self.path) as video:
+            stamp = -1
+            for index in count():
+                found, pixels = video.read()
+                if not found:
+                    return
+                # Raw streams have no times, and old OpenCV gives 0 for a file's last frames.
+                given = round(video.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
+                stamp = given if given > stamp else stamp + round(SECOND / self.rate)
+                yield Shot(index, stamp, stamp, np.asarray(pixels, np.uint8))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
+    # An absolute path cannot be mistaken for one of FFmpeg's protocols.
+    video = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    try:
+        # FFmpeg would render a text file as the frames of a terminal.
+        if not video.isOpened() or path.suffix.lower() == ".txt":
+            raise ValueError(f"{path} is neither a bag nor a video that OpenCV can read")
+        width, height = video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT)
+        check_frame_size(int(width), int(height))
+        yield video
+    finally:
+        video.release()
