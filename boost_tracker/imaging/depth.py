@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ ALIKE = 0.6
 """Bhattacharyya coefficient above which a surface has the target's colours."""
 RIVAL = 0.25
 """A second surface with this share of the best one's evidence makes the choice a guess."""
+TOUCHING = 0.15
+"""Surfaces nearer to each other than this share of their range may be parts of one object."""
 MIN_DISTINCTIVE = 0.25
 """With less of the box's own colours in it, a surface is background seen past holes."""
 LEARNING_RATE = 0.05
@@ -125,11 +128,13 @@ class TargetRange:
 
 
 def _clear_winner(layers: list[Layer]) -> Layer | None:
-    if not layers:
+    """The one object among the layers. Of surfaces that nearly touch, the rear one is no cover."""
+    most = max((layer.evidence for layer in layers), default=0.0)
+    strong = [layer for layer in layers if layer.evidence > RIVAL * most]
+    apart = any(rear.z > front.z * (1 + TOUCHING) for front, rear in pairwise(strong))
+    if apart or sum(layer.distinctive for layer in strong) < MIN_DISTINCTIVE:
         return None
-    best, *others = sorted(layers, key=lambda layer: -layer.evidence)
-    rivalled = others and others[0].evidence > RIVAL * best.evidence
-    return None if rivalled or best.distinctive < MIN_DISTINCTIVE else best
+    return strong[-1]
 
 
 def _continuation(layers: list[Layer], memory: _Memory, side: float, step: float) -> Layer | None:

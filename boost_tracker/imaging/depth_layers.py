@@ -69,10 +69,7 @@ def find_layers(
     metres, level, colour = (values[inside & valid][order] for values in (metres, level, colour))
     weight = by_colour[colour] * by_depth[level]
     density = _smooth(np.bincount(level, weight, _BINS))
-    occupied = density > 0.01 * density.sum()
-    if known is not None:
-        # Once the target is known, a dip is enough to part it from something that nearly touches.
-        occupied &= ~_dips(density)
+    occupied = (density > 0.01 * density.sum()) & ~_dips(density)
     edges = np.flatnonzero(np.diff(occupied, prepend=False, append=False))
     layers = []
     for start, stop in np.searchsorted(level, edges).reshape(-1, 2):
@@ -122,9 +119,11 @@ def _smooth(histogram: NDArray[Any]) -> NDArray[Any]:
 
 
 def _dips(density: NDArray[Any]) -> NDArray[Any]:
-    """Bins lower than both their neighbours."""
-    dips: NDArray[Any] = density[1:-1] < np.minimum(density[:-2], density[2:])
-    return np.pad(dips, 1)
+    """The floors of clear valleys, which part surfaces that nearly touch."""
+    near = np.lib.stride_tricks.sliding_window_view(np.pad(density, 3), 7).T
+    peaks = np.minimum(near[:3].max(axis=0), near[4:].max(axis=0))
+    dips: NDArray[Any] = (density <= np.minimum(near[2], near[4])) & (density < 0.7 * peaks)
+    return dips
 
 
 def _excess(inside: NDArray[Any], around: NDArray[Any]) -> NDArray[Any]:
