@@ -1,0 +1,1 @@
+"""The nodes: parameters, topics and diagnostics. Nothing outside this folder imports ROS."""

@@ -1,0 +1,107 @@
+"""ROS parameters from declared options: checked first, applied afterwards."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from boost_tracker.options import Options, Spec
+
+
+def given_parameters(node: Node) -> dict[str, Any]:
+    """What the command line and the parameter files gave, declared or not."""
+    # rclpy has no public way to list these without declaring them all.
+    return {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+
+
+class Parameters:
+    """Declares groups of options. The group "" has plain names, any other `<group>.<option>`.
+
+    A bad starting value raises ValueError. A bad live change is refused, and nothing changes.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        groups: Mapping[str, type[Options]],
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._node, self._on_change = node, on_change
+        self._groups = {group: kind() for group, kind in groups.items()}
+        self._groups = self._changed_by(given_parameters(node))
+        for group, options in self._groups.items():
+            for option, spec in options.specs().items():
+                name = f"{group}.{option}" if group else option
+                node.declare_parameter(
+                    name, getattr(options, option), _descriptor(spec), ignore_override=True
+                )
+        node.add_on_set_parameters_callback(self._set)
+
+    def __getitem__(self, group: str) -> Any:
+        """The group's current options."""
+        return self._groups[group]
+
+    def warn_of_unknown(self) -> None:
+        """A file under `/**` may be meant for other nodes too, so strangers are no error."""
+        unknown = [
+            name
+            for name in given_parameters(self._node)
+            if not self._node.has_parameter(name) and not name.startswith("qos_overrides.")
+        ]
+        if unknown:
+            self._node.get_logger().warning(f"Unknown parameters, ignored: {', '.join(unknown)}")
+
+    def _changed_by(self, values: Mapping[str, Any]) -> dict[str, Options]:
+        groups = dict(self._groups)
+        for name, value in values.items():
+            group, option = name.split(".", 1) if "." in name else ("", name)
+            if group not in groups:
+                continue
+            specs = groups[group].specs()
+            if group or option in specs:
+                current = dataclasses.asdict(groups[group])
+                current[option] = _as_meant(value, specs.get(option))
+                groups[group] = groups[group].from_values(current, f"{group}." if group else "")
+        return groups
+
+    def _set(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            changed = self._changed_by({each.name: each.value for each in parameters})
+        except ValueError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        if changed != self._groups:
+            self._groups = changed
+            self._on_change()
+        return SetParametersResult(successful=True)
+
+
+def _as_meant(value: Any, spec: Spec | None) -> Any:
+    """Ids and classes are text, but YAML reads `7` as a number and `[cat, dog]` as a list."""
+    if spec is None or not isinstance(spec.default, str) or spec.choices or value is None:
+        return value
+    if isinstance(value, bool | float | str):
+        return value
+    return str(value) if isinstance(value, int) else ",".join(map(str, value))
+
+
+def _descriptor(spec: Spec) -> ParameterDescriptor:
+    # A static type would refuse `1` for a float.
+    descriptor = ParameterDescriptor(
+        description=spec.help, additional_constraints=spec.allowed, dynamic_typing=True
+    )
+    if spec.low is not None and spec.high is not None:
+        if isinstance(spec.default, float):
+            limits = FloatingPointRange(from_value=float(spec.low), to_value=float(spec.high))
+            descriptor.floating_point_range = [limits]
+        else:
+            limits = IntegerRange(from_value=int(spec.low), to_value=int(spec.high))
+            descriptor.integer_range = [limits]
+    return descriptor

@@ -1,0 +1,76 @@
+"""Running a node as a process that ends cleanly: status 0 on a signal, one message on bad input."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+SIGNAL_DELAY = 0.1
+"""Seconds. Python handles a signal only when the executor wakes, so it is woken this often."""
+
+
+class _Signals:
+    """Between callbacks a signal ends the loop; in an `interruptible` block it exits at once."""
+
+    received = False
+    at_once = False
+
+    @classmethod
+    def handle(cls, *_: object) -> None:
+        cls.received = True
+        if cls.at_once:
+            cls.at_once = False
+            sys.exit(0)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """For work that takes seconds and has nothing to finish, such as compiling."""
+    before, _Signals.at_once = _Signals.at_once, True
+    try:
+        yield
+    finally:
+        _Signals.at_once = before
+
+
+def steady_timer(node: Any, seconds: float, callback: Callable[[], None]) -> Any:
+    """A timer that runs even while simulated time stands still."""
+    from rclpy.clock import Clock, ClockType
+
+    return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def run(make_node: Callable[[], Any], finished: Callable[[Any], bool] = lambda node: False) -> None:
+    """Spin a node until SIGINT, SIGTERM or `finished`. A ValueError from `make_node` exits with 1.
+
+    rclpy's own handlers shut the context down in the middle of a callback. With these, the node's
+    `destroy_node` can still publish.
+    """
+    signal.signal(signal.SIGINT, _Signals.handle)
+    signal.signal(signal.SIGTERM, _Signals.handle)
+    with interruptible():
+        import rclpy
+        from rclpy.executors import SingleThreadedExecutor
+        from rclpy.signals import SignalHandlerOptions
+
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        sys.exit(f"error: {error}")
+    try:
+        node = make_node()
+    except ValueError as error:
+        sys.exit(f"error: {error}")
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    steady_timer(node, SIGNAL_DELAY, lambda: None)
+    try:
+        while not (_Signals.received or finished(node)):
+            executor.spin_once()
+    finally:
+        # Launch repeats a terminal's Ctrl-C, and Python restores the default action as it exits.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        node.destroy_node()
+        rclpy.shutdown()

@@ -1,0 +1,66 @@
+"""One description of the package for both colcon and pip."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+NAME = "boost_tracker"
+EXTRAS = {
+    "report": ["matplotlib>=3.5"],
+    "tune": ["optuna>=4"],
+    "cluster": ["dask[distributed]"],
+}
+EXTRAS["all"] = [requirement for extra in EXTRAS.values() for requirement in extra]
+EXTRAS["test"] = [
+    "got10k",
+    "hypothesis>=6.36",
+    "playwright",
+    "psutil>=5.9",
+    "pytest>=7,<9.1",  # launch_testing's plugin does not load in 9.1
+    "scikit-learn>=1.0",
+]
+
+
+def shared(folder: str) -> tuple[str, list[str]]:
+    """A folder's files, to be installed where ROS looks for them."""
+    return f"share/{NAME}/{folder}", [str(p) for p in sorted(Path(folder).glob("*.*"))]
+
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="Mark any object once and follow it with one camera, by online boosting.",
+    maintainer="boost_tracker maintainers",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={"": ["*.html", "*.js"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        shared("launch"),
+        shared("config"),
+    ],
+    install_requires=[
+        "Jinja2>=3",
+        "joblib>=1.3",
+        "mcap>=1.1",
+        "numba>=0.57",
+        "numpy>=1.21",
+        "opencv-python-headless>=4.5",
+        "pillow>=9",
+        "PyYAML>=5.4",
+        "rosbags>=0.10.11",
+        "tqdm>=4.57",
+    ],
+    extras_require=EXTRAS,
+    zip_safe=False,
+    entry_points={
+        "console_scripts": [
+            f"boost-tracker = {NAME}.cli.main:main",
+            f"follower_node = {NAME}.ros.follower_node:main",
+            f"simulated_camera = {NAME}.ros.simulated_camera:main",
+            f"tracker_node = {NAME}.ros.tracker_node:main",
+        ]
+    },
+)
