@@ -18,6 +18,8 @@ from boost_tracker.trackers.registry import DEFAULT_TRACKER, create_tracker
 DEFAULT_ID = "0"
 """The id of a target that was given none."""
 
+_CORES = min(os.cpu_count() or 1, 4)
+
 LateFrame = Callable[[], Frame | None]
 """A frame that is decoded when its turn comes; None if it cannot be."""
 
@@ -80,6 +82,7 @@ class Targets:
         all: The targets by id, in the order of marking.
         forget_after: Seconds after which an unseen target is dropped; 0 means never.
         primary_id: The primary target's id; when empty, the first one marked.
+        threads: How many share the targets; 0 means one for each core, up to four.
     """
 
     def __init__(
@@ -90,15 +93,15 @@ class Targets:
         threads: int = 0,
         on_drop: Callable[[str], object] = lambda why: None,
     ) -> None:
-        """`threads` 0 means one for each core. `on_drop` is told of drops that nobody asked for."""
+        """`on_drop` is told of drops that nobody asked for."""
         self.all: dict[str, Target] = {}
         self.forget_after = 0.0
         self.primary_id = ""
+        self.threads = threads
         self._first_id = ""
-        self._tracker, self._options = tracker, dict(options or {})
+        self.tracker, self._options = tracker, dict(options or {})
         self._on_drop = on_drop
-        self._threads = threads or min(os.cpu_count() or 1, 4)
-        self._pool = ThreadPoolExecutor(self._threads, "targets")
+        self._pool = ThreadPoolExecutor(MAX_TARGETS, "targets")
 
     @property
     def primary(self) -> Target | None:
@@ -127,7 +130,7 @@ class Targets:
         """
         if not alone and id not in self.all and len(self.all) >= MAX_TARGETS:
             raise ValueError(f"the limit of {MAX_TARGETS} targets is reached; drop one first")
-        tracker = create_tracker(self._tracker, **self._options)
+        tracker = create_tracker(self.tracker, **self._options)
         inside = tracker.init(frame, box)
         if alone:
             self.all.clear()
@@ -171,7 +174,9 @@ class Targets:
 
     def use(self, tracker: str, options: Mapping[str, Any]) -> None:
         """Change the tracker. Each target is learned anew from where it was last seen."""
-        self._tracker, self._options = tracker, dict(options)
+        if (tracker, options) == (self.tracker, self._options):
+            return
+        self.tracker, self._options = tracker, dict(options)
         for target in list(self.all.values()):
             target.tracker = create_tracker(tracker, **options)
             try:
@@ -197,7 +202,8 @@ class Targets:
             for target in queue:
                 target.step(frame)
 
-        helpers = [self._pool.submit(work) for _ in range(min(self._threads, len(targets)) - 1)]
+        threads = min(self.threads or _CORES, len(targets))
+        helpers = [self._pool.submit(work) for _ in range(threads - 1)]
         work()
         for helper in helpers:
             helper.result()

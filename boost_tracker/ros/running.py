@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 SIGNAL_DELAY = 0.1
@@ -49,6 +50,8 @@ def run(make_node: Callable[[], Any], finished: Callable[[Any], bool] = lambda n
     """
     signal.signal(signal.SIGINT, _Signals.handle)
     signal.signal(signal.SIGTERM, _Signals.handle)
+    if find_spec("rclpy") is None:
+        sys.exit("error: this node needs ROS 2. Source its setup.bash, or run under scripts/env.")
     with interruptible():
         import rclpy
         from rclpy.executors import SingleThreadedExecutor
