@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass
 
-from boost_tracker.options import TrackerOptions, option
-from boost_tracker.trackers.loss import found_above_option, learn_above_option, lost_below_option
+from boost_tracker.options import option
+from boost_tracker.trackers.pixel_boosting.options import PixelBoostingOptions
 
 
 @dataclass(frozen=True)
-class AdaptiveLinearOptions(TrackerOptions):
-    """A boosted classifier of pixels."""
+class AdaptiveLinearOptions(PixelBoostingOptions):
+    """A classifier of pixels whose weak learners adapt."""
 
-    n_learners: int = option(
-        8, "Weak learners. More fit a many-coloured target; fewer are faster.", 1, 16
+    memory: int = option(
+        15,
+        "Batches that each learner remembers (omega). Raise it if the box drifts; lower it for "
+        "a target that changes fast.",
+        1,
+        100,
     )
-    lost_below: float = lost_below_option(0.4)
-    found_above: float = found_above_option(0.6)
-    learn_above: float = learn_above_option(0.7)
+    sigma: float = option(
+        1.3,
+        "Each remembered batch counts exp(-1/sigma) times as much as the one before it. Lower "
+        "it to trust old batches and resist drift; raise it to adapt sooner.",
+        0.5,
+        100.0,
+    )

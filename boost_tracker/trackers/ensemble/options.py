@@ -2,17 +2,24 @@
 
 from dataclasses import dataclass
 
-from boost_tracker.options import TrackerOptions, option
-from boost_tracker.trackers.loss import found_above_option, learn_above_option, lost_below_option
+from boost_tracker.options import option
+from boost_tracker.trackers.pixel_boosting.options import (
+    PixelBoostingOptions,
+    learn_every_option,
+    n_learners_option,
+)
 
 
 @dataclass(frozen=True)
-class EnsembleOptions(TrackerOptions):
-    """A boosted classifier of pixels."""
+class EnsembleOptions(PixelBoostingOptions):
+    """A classifier of pixels whose weak learners are replaced."""
 
-    n_learners: int = option(
-        8, "Weak learners. More fit a many-coloured target; fewer are faster.", 1, 16
+    n_learners: int = n_learners_option(3)
+    learn_every: int = learn_every_option(4)
+    replaced: int = option(
+        1,
+        "Weak learners that each batch replaces. Raise it for a target that changes fast; lower "
+        "it if the box drifts.",
+        0,
+        16,
     )
-    lost_below: float = lost_below_option(0.4)
-    found_above: float = found_above_option(0.6)
-    learn_above: float = learn_above_option(0.7)

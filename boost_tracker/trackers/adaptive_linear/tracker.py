@@ -1,0 +1,20 @@
+"""The tracker of Parag, Porikli and Elgammal."""
+
+from boost_tracker.learning.adaptive_boosting import AdaptiveBoosting
+from boost_tracker.trackers.adaptive_linear.options import AdaptiveLinearOptions
+from boost_tracker.trackers.pixel_boosting.tracker import PixelBoostingTracker
+
+
+class AdaptiveLinearTracker(PixelBoostingTracker[AdaptiveLinearOptions]):
+    """Follows changes of look by adapting each weak learner."""
+
+    def _new_classifier(self, features: int) -> AdaptiveBoosting:
+        options = self.options
+        return AdaptiveBoosting(
+            options.n_learners,
+            features,
+            memory=options.memory,
+            sigma=options.sigma,
+            keep_first=options.keep_first,
+            graded=options.graded,
+        )

@@ -1,0 +1,1 @@
+"""What `adaptive_linear` and `ensemble` share: all but the way that the classifier learns."""
