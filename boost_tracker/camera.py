@@ -59,7 +59,7 @@ class Camera:
                 f"{model!r}; known are plumb_bob, rational_polynomial and equidistant (with 4)"
             )
         roi, across, down = info.roi, info.binning_x or 1, info.binning_y or 1
-        width, height = (roi.width or info.width) // across, (roi.height or info.height) // down
+        width, height = image_size(info)
         if min(width, height) < 1:
             raise ValueError(f"camera_info describes an empty image ({width}x{height})")
         fisheye = model in ("equidistant", "fisheye")
@@ -147,6 +147,14 @@ class Camera:
                 return x * across, y * across, math.cos(angle)
             angle = min(max(angle + error / slope, 0.0), math.pi)
         return None
+
+
+def image_size(info: Any) -> tuple[int, int]:
+    """The size of the images that a CameraInfo describes, whether it is calibrated or not."""
+    return (
+        (info.roi.width or info.width) // (info.binning_x or 1),
+        (info.roi.height or info.height) // (info.binning_y or 1),
+    )
 
 
 def _unit(x: float, y: float) -> Vector:

@@ -1,0 +1,109 @@
+"""Starts the three nodes as processes, does what an operator would, and records the topics."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import TwistStamped
+from rclpy.node import Node
+from sensor_msgs.msg import CompressedImage, RegionOfInterest
+from std_srvs.srv import SetBool
+from vision_msgs.msg import Detection2DArray
+
+from boost_tracker.following import Command
+from boost_tracker.messages import box_of
+from boost_tracker.ros.demo.verdict import Recording, Seen
+from boost_tracker.ros.frame_cache import seconds_of
+from boost_tracker.ros.running import steady_timer
+from boost_tracker.sources.simulation import DURATION
+
+DROPOUT_AT = 15.5
+PATIENCE = 300.0
+"""Seconds for the whole run, with the first compilation on a slow machine."""
+_QUEUE = 500
+
+
+class Director(Node):
+    """Fills a recording. `failure` says why the story did not reach its end, if it did not."""
+
+    def __init__(self, run: Recording, tracker: str, width: int) -> None:
+        super().__init__("demo", namespace=f"demo_{os.getpid()}")
+        self.failure = "it was interrupted"
+        self._run, self._deadline = run, time.monotonic() + PATIENCE
+        self._marked = False
+        for topic, store in (
+            ("simulated_camera/truth", run.truth),
+            ("boost_tracker/detections", run.answers),
+        ):
+            self.create_subscription(Detection2DArray, topic, partial(_keep, store), _QUEUE)
+        self.create_subscription(TwistStamped, "cmd_vel", self._on_command, _QUEUE)
+        overlay = "boost_tracker/debug/overlay/compressed"
+        self.create_subscription(CompressedImage, overlay, self._on_overlay, _QUEUE)
+        self._roi = self.create_publisher(RegionOfInterest, "boost_tracker/init_roi", 1)
+        self._enable = self.create_client(SetBool, "follower/enable")
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._start("tracker_node", tracker=tracker)
+        self._start("follower_node", stamped=True)
+        self._start(
+            "simulated_camera", stamped=True, width=width, dropout_at=DROPOUT_AT, duration=DURATION
+        )
+        steady_timer(self, 0.5, self._operate)
+
+    def finished(self) -> bool:
+        for name, process in self._processes.items():
+            if (status := process.poll()) is not None:
+                ended = name == "simulated_camera" and status == 0
+                self.failure = "" if ended else f"{name} exited with status {status}"
+                return True
+        if time.monotonic() > self._deadline:
+            self.failure = f"it did not end within {PATIENCE:.0f} s"
+            return True
+        return False
+
+    def destroy_node(self) -> None:
+        for process in self._processes.values():
+            process.send_signal(signal.SIGINT)
+        for process in self._processes.values():
+            try:
+                process.wait(10)
+            except subprocess.TimeoutExpired:
+                process.kill()
+        super().destroy_node()
+
+    def _start(self, name: str, **parameters: object) -> None:
+        main = f"from boost_tracker.ros.{name} import main; main()"
+        command = [sys.executable, "-c", main, "--ros-args", "-r", f"__ns:={self.get_namespace()}"]
+        for key, value in parameters.items():
+            command += ["-p", f"{key}:={value}"]
+        self._processes[name] = subprocess.Popen(command)
+
+    def _operate(self) -> None:
+        """Mark the target once frames flow, then enable the follower. That starts the story."""
+        run = self._run
+        if self._marked:
+            if not run.commands and self._enable.service_is_ready():
+                self._enable.call_async(SetBool.Request(data=True))
+        elif run.overlays and run.answers and self._roi.get_subscription_count():
+            for seen in filter(None, list(run.truth.values())[-1:]):
+                x, y, w, h = map(round, seen.box)
+                self._roi.publish(RegionOfInterest(x_offset=x, y_offset=y, width=w, height=h))
+                self._marked = True
+
+    def _on_command(self, message: TwistStamped) -> None:
+        twist = message.twist
+        self._run.commands[seconds_of(message.header)] = Command(twist.linear.x, twist.angular.z)
+
+    def _on_overlay(self, message: CompressedImage) -> None:
+        self._run.overlays[seconds_of(message.header)] = bytes(message.data)
+
+
+def _keep(store: dict[float, Seen | None], array: Any) -> None:
+    seen = None
+    for each in array.detections:
+        result = each.results[0]
+        seen = Seen(each.id, box_of(each), result.hypothesis.score, result.pose.pose.position.z)
+    store[seconds_of(array.header)] = seen

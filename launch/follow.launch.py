@@ -1,0 +1,60 @@
+"""The tracker and the follower. Every argument of tracker.launch.py is taken here too."""
+
+import posixpath
+from pathlib import Path
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+from launch.conditions import IfCondition
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+
+HERE = Path(__file__).parent
+ARGUMENTS = {
+    "cmd_vel": ("cmd_vel", "The topic that drives the base, or an input of twist_mux."),
+    "stamped": ("", "true for TwistStamped, false for Twist. Empty: as in the follower's file."),
+    "follower_params_file": (
+        str(HERE.parent / "config" / "follower.yaml"),
+        "The follower's parameter file.",
+    ),
+}
+
+
+def follower_node(context):
+    def given(name):
+        return LaunchConfiguration(name).perform(context)
+
+    parameter_file = Path(given("follower_params_file")).expanduser()
+    # launch_ros would only warn, and the robot would drive with the default limits.
+    if not parameter_file.is_file():
+        raise FileNotFoundError(f"follower_params_file {parameter_file} is not a file")
+    overrides = [
+        {name: IfCondition(LaunchConfiguration(name)).evaluate(context)}
+        for name in ("stamped", "use_sim_time")
+        if given(name)
+    ]
+    beside_image = posixpath.join(posixpath.dirname(given("image")), "camera_info")
+    node = Node(
+        package="boost_tracker",
+        executable="follower_node",
+        namespace=given("namespace"),
+        output="screen",
+        parameters=[parameter_file, *overrides],
+        remappings=[
+            ("cmd_vel", given("cmd_vel")),
+            ("camera_info", given("camera_info") or beside_image),
+        ],
+    )
+    return [node]
+
+
+def generate_launch_description():
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in ARGUMENTS.items()
+    ]
+    tracker = PythonLaunchDescriptionSource(str(HERE / "tracker.launch.py"))
+    return LaunchDescription(
+        [*declared, IncludeLaunchDescription(tracker), OpaqueFunction(function=follower_node)]
+    )
