@@ -1,0 +1,32 @@
+"""What an experiment is given: the data, how much of it to use, and the trackers' settings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.options import Value
+from boost_tracker.parameter_files import read_parameters, tracker_options
+from boost_tracker.sources.sequences import Sequence, find_sequences
+
+PUBLISHED = Path(__file__).resolve().parents[1] / "config" / "published.yaml"
+SETTINGS = ("published", "defaults")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`frames` and `seeds` are None unless the user asked for another amount of work."""
+
+    data: Path
+    frames: int | None = None
+    seeds: int | None = None
+
+    def sequences(self, *names: str) -> list[Sequence]:
+        """The named sequences, or all. ValueError names one that is missing."""
+        folder = self.data / "sequences"
+        return find_sequences([folder / name for name in names] or [folder])
+
+
+def contender(name: str, tracker: str, settings: str, **changes: Value) -> Contender:
+    """A tracker with one of SETTINGS, and these options changed."""
+    parameters = read_parameters(PUBLISHED) if settings == "published" else {}
+    return Contender(name, tracker, tracker_options(parameters, tracker) | changes)
