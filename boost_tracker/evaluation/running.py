@@ -3,7 +3,7 @@
 import math
 import time
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
@@ -25,6 +25,7 @@ class Runner:
     def __init__(self, contender: Contender, first: Shot, box: Box, realtime: bool = False) -> None:
         self.tracker = contender.create()
         self.tracker.init(first.pixels, box)
+        self.box: Box | None = box
         self._realtime = realtime
         self._busy_until = first.recorded
         # Packed, so that an hour of footage costs a few megabytes.
@@ -38,6 +39,7 @@ class Runner:
         start = time.perf_counter_ns()
         result = self.tracker.update(shot.pixels)
         elapsed = time.perf_counter_ns() - start
+        self.box = result.box
         self._busy_until = max(self._busy_until, shot.recorded) + elapsed
         self._rows.extend((*(result.box or NO_BOX), result.score, elapsed / 1e6))
 
@@ -82,8 +84,12 @@ def run(
     contenders: Iterable[Contender],
     footage: Iterable[tuple[Shot, Label | None]],
     realtime: bool = False,
+    watch: Callable[[Shot, dict[str, Box | None]], None] | None = None,
 ) -> Outcome:
-    """Start on the first frame's label, and take turns so that machine noise hits all alike."""
+    """Start on the first frame's label, and take turns so that machine noise hits all alike.
+
+    `watch` is shown each frame with each contender's box.
+    """
     runners: dict[str, Runner] = {}
     frames, times, labels = [], [], []
     for (shot, label), next_arrival in _with_next_arrival(footage):
@@ -93,6 +99,8 @@ def run(
             if label is None or label.box is None:
                 raise ValueError(f"frame {shot.index} has no box to start from")
             runners = {c.name: Runner(c, shot, label.box, realtime) for c in contenders}
+        if watch:
+            watch(shot, {name: runner.box for name, runner in runners.items()})
         frames.append(shot.index)
         times.append(shot.recorded)
         labels.append(label)

@@ -33,11 +33,10 @@ class Source(ABC):
     stamped = False
     """Whether stamps come from the camera, and so identify frames."""
 
-    def __init__(self, path: Path, count: int, rate: float) -> None:
+    def __init__(self, path: Path, count: int) -> None:
         self.path = path
         self.count = count
         """Frames as the container claims, and as counted once a pass has reached the end."""
-        self.rate = rate
         self.warnings: dict[str, str] = {}
         """What was wrong with the recording but did not stop the reading, by its subject."""
 
@@ -58,6 +57,18 @@ class Source(ABC):
         if seen < self.count - (0 if self.stamped else 1):
             self.warnings["short"] = f"{self.path}: only {seen} of {self.count} frames are readable"
         self.count = seen
+
+    def shots_from(self, start: int) -> tuple[Shot, Iterator[Shot]]:
+        """The first frame at or after this index, and those that follow it."""
+        shots = iter(self)
+        for shot in shots:
+            if shot.index >= start:
+                return shot, shots
+        raise ValueError(f"cannot start on frame {start}: {self.path} has {self.count} frames")
+
+    @abstractmethod
+    def rate(self) -> float:
+        """Frames a second."""
 
     @abstractmethod
     def _read(self) -> Iterator[Shot | ValueError]:

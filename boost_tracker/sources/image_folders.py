@@ -19,12 +19,16 @@ class ImageFolder(Source):
 
     def __init__(self, path: Path, rate: float) -> None:
         self.files = images_in(path)
-        super().__init__(path, len(self.files), rate)
+        super().__init__(path, len(self.files))
+        self._rate = rate
+
+    def rate(self) -> float:
+        return self._rate
 
     def _read(self) -> Iterator[Shot | ValueError]:
         decoder = Decoder()
         for index, file in enumerate(self.files):
-            stamp = round(index * SECOND / self.rate)
+            stamp = round(index * SECOND / self._rate)
             try:
                 message = SimpleNamespace(format=file.suffix[1:].lower(), data=file.read_bytes())
                 yield Shot(index, stamp, stamp, decoder.decode(message))

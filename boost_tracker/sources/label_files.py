@@ -134,7 +134,8 @@ def _targets(
             id = named.get("id", "")
             id = id[1:] if id.startswith("'") and _FORMULA.match(id) else id
             key = _whole(named[key_column], key_column) if key_column else len(targets[id])
-            label = Label(box and _shifted(box, origin), _checked(named), _stamp(named))
+            score = _number(named["score"]) if named.get("score", "").strip() else 1.0
+            label = Label(box and _shifted(box, origin), _checked(named), _stamp(named), score)
             if targets[id].setdefault(key, label) != label:
                 raise ValueError(f"{key_column} {key} has two different labels")
             shapes.add(shape)

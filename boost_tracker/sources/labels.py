@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from boost_tracker.geometry import Box
@@ -18,6 +18,7 @@ class Label(NamedTuple):
     box: Box | None
     checked: bool | None = None
     stamp: int | None = None
+    score: float = 1.0
 
 
 @dataclass
@@ -45,16 +46,19 @@ class Labels:
             key = min(self._keys[max(after - 1, 0) : after + 1], key=lambda k: abs(k - shot.stamp))
             return self.rows[key] if abs(key - shot.stamp) <= STAMP_TOLERANCE else None
         label = self.rows.get(shot.index)
-        if (
-            source.stamped
-            and label
-            and abs((label.stamp or shot.stamp) - shot.stamp) > STAMP_TOLERANCE
-        ):
+        stamp = label.stamp if label and source.stamped else None
+        if stamp and abs(stamp - shot.stamp) > STAMP_TOLERANCE:
             raise ValueError(
-                f"{self.name} gives frame {shot.index} the stamp {label.stamp}, but in "
+                f"{self.name} gives frame {shot.index} the stamp {stamp}, but in "
                 f"{source.path} it has {shot.stamp}: the labels are for another bag or topic"
             )
         return label
+
+    def without_drafts(self) -> "Labels":
+        rows = {key: label for key, label in self.rows.items() if label.checked is not False}
+        if not rows:
+            raise ValueError(f"{self.name} holds only a tracker's drafts, and no checked label")
+        return self if len(rows) == len(self.rows) else replace(self, rows=rows, dense=False)
 
     def fit(self, frames: int) -> bool:
         """Whether these can be the labels of a source with so many frames."""
@@ -64,16 +68,14 @@ class Labels:
 
     def check_fit(self, source: Source) -> None:
         """Raise ValueError, with both counts, unless the labels fit the source."""
-        if not self.fit(source.count):
-            held = (
-                f"{len(self.rows)} labels" if self.dense else f"a label for frame {self._keys[-1]}"
-            )
-            advice = (
-                "add a frame column to label only some" if self.dense else "frames count from 0"
-            )
-            raise ValueError(
-                f"{self.name} has {held}, but {source.path} has {source.count} frames; {advice}"
-            )
+        if self.fit(source.count):
+            return
+        held, advice = f"a label for frame {self._keys[-1]}", "frames count from 0"
+        if self.dense:
+            held, advice = f"{len(self.rows)} labels", "add a frame column to label only some"
+        raise ValueError(
+            f"{self.name} has {held}, but {source.path} has {source.count} frames; {advice}"
+        )
 
 
 def chosen_id(found: Collection[str], wanted: str | None) -> str:

@@ -54,8 +54,14 @@ class Sequence:
             raise ValueError(f"{self.path} has labels, but neither images nor one video")
         return ImageFolder(footage, self.rate) if footage.is_dir() else Video(footage)
 
-    def read_labels(self) -> Labels:
-        """The labels, from their file or topic."""
+    def absolute(self) -> "Sequence":
+        """The same sequence, for a process in another folder."""
+        return replace(
+            self, path=self.path.absolute(), labels=self.labels and self.labels.absolute()
+        )
+
+    def read_labels(self, checked_only: bool = False) -> Labels:
+        """The labels, from their file or topic. `checked_only` leaves out a tracker's drafts."""
         path = self.labels or self.path
         if self.labels_topic or _is_bag(path):
             bag = open_bag(path)
@@ -71,7 +77,7 @@ class Sequence:
                 if len(flags) != len(labels.rows):
                     raise ValueError(f"{file} has {len(flags)} flags for {len(labels.rows)} labels")
                 labels.rows.update({i: Label(None) for i, flag in enumerate(flags) if flag == b"1"})
-        return labels
+        return labels.without_drafts() if checked_only else labels
 
 
 def with_labels(source: Source, labels: Labels) -> Iterator[tuple[Shot, Label | None]]:
@@ -107,8 +113,8 @@ def find_sequences(paths: Iterable[Path]) -> list[Sequence]:
 
 
 def open_bag(path: Path) -> "Bag":
-    if not _is_bag(path):
-        raise ValueError(f"{path} is not a bag")
+    if not (path.exists() and _is_bag(path)):
+        raise ValueError(f"{path} {'is not a bag' if path.exists() else 'does not exist'}")
     require("reading a bag", "rosbags", "mcap")
     from boost_tracker.sources.bags.reading import Bag
 
@@ -149,11 +155,14 @@ def _label_files_in(folder: Path) -> list[Path]:
 
 
 def _footage_in(folder: Path) -> Path | None:
-    for place in (*map(folder.joinpath, _FRAME_FOLDERS), folder):
-        if place.is_dir() and len(images_in(place)) > 2:
+    places = [place for place in (*map(folder.joinpath, _FRAME_FOLDERS), folder) if place.is_dir()]
+    for place in places:
+        if len(images_in(place)) > 2:
             return place
     videos = [path for path in visible_children(folder) if path.suffix.lower() in VIDEO_SUFFIXES]
-    return videos[0] if len(videos) == 1 else folder if images_in(folder) else None
+    videos = [path for path in videos if path.stem == "video"] or videos
+    places = [place for place in places if images_in(place)]
+    return videos[0] if len(videos) == 1 else next(iter(places), None)
 
 
 def _storage_in(folder: Path) -> list[Path]:

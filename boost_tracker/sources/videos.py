@@ -21,7 +21,11 @@ class Video(Source):
         with _opened(path) as video:
             rate = video.get(cv2.CAP_PROP_FPS)
             frames = max(int(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
-        super().__init__(path, frames, rate if 0 < rate < 10_000 else DEFAULT_RATE)
+        super().__init__(path, frames)
+        self._rate = rate if 0 < rate < 10_000 else DEFAULT_RATE
+
+    def rate(self) -> float:
+        return self._rate
 
     def _read(self) -> Iterator[Shot]:
         with _opened(self.path) as video:
@@ -32,7 +36,7 @@ class Video(Source):
                     return
                 # Raw streams have no times, and old OpenCV gives 0 for a file's last frames.
                 given = round(video.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
-                stamp = given if given > stamp else stamp + round(SECOND / self.rate)
+                stamp = given if given > stamp else stamp + round(SECOND / self._rate)
                 yield Shot(index, stamp, stamp, np.asarray(pixels, np.uint8))
 
 

@@ -55,6 +55,17 @@ def deserialized(record: Record) -> Any:
         raise ValueError(f"not a valid {topic.type} message ({cause})") from None
 
 
+def as_cdr(record: Record) -> bytes:
+    """The message as ROS 2 sends it; ValueError if it does not fit its type."""
+    message = deserialized(record)
+    if record.topic.encoding == "cdr":
+        return payload(record)
+    # ROS 1 spells the fields of CameraInfo in capitals.
+    for name in "DKRP" if hasattr(message, "K") else "":
+        setattr(message, name.lower(), getattr(message, name))
+    return bytes(ros2_types().serialize_cdr(message, record.topic.type))
+
+
 def stamp_of(message: Any) -> int:
     """A message's header stamp in nanoseconds."""
     return int(message.header.stamp.sec) * 10**9 + int(message.header.stamp.nanosec)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import islice
 from pathlib import Path
 
 import yaml
@@ -9,7 +10,7 @@ import yaml
 from boost_tracker.imaging.decoding import Decoder
 from boost_tracker.sources.bags.definitions import IMAGE_TYPES, deserialized, stamp_of
 from boost_tracker.sources.bags.storage import Record, Topic, indexed_topics, read_records
-from boost_tracker.sources.base import DEFAULT_RATE, Shot, Source
+from boost_tracker.sources.base import DEFAULT_RATE, SECOND, Shot, Source
 
 
 class Bag:
@@ -37,10 +38,11 @@ class Bag:
         problem = f"several {what} topics" if found else f"no {what} topic {name}"
         raise ValueError(f"{self.path} has {problem}; choose with {flag} from {listed}")
 
-    def records(self, topic: Topic) -> Iterator[Record]:
-        """One topic's messages in recorded order, as far as each file can be read."""
+    def records(self, *topics: Topic) -> Iterator[Record]:
+        """These topics' messages in recorded order, as far as each file can be read."""
+        names = [topic.name for topic in topics]
         for file in self.files:
-            yield from (r for r in self._intact(file, [topic.name]) if r.topic == topic)
+            yield from (record for record in self._intact(file, names) if record.topic in topics)
 
     def _intact(self, file: Path, topics: list[str] | None) -> Iterator[Record]:
         count, first, last = 0, None, 0
@@ -89,8 +91,17 @@ class BagCamera(Source):
     def __init__(self, bag: Bag, topic: str | None) -> None:
         self.bag = bag
         self.topic = bag.choose(IMAGE_TYPES, topic, "image", "--topic")
-        super().__init__(bag.path, bag.topics[self.topic], DEFAULT_RATE)
+        super().__init__(bag.path, bag.topics[self.topic])
         self.warnings = bag.warnings
+
+    @property
+    def is_raw(self) -> bool:
+        return self.topic.type == IMAGE_TYPES[0]
+
+    def rate(self) -> float:
+        times = [record.time for record in islice(self.bag.records(self.topic), 30)]
+        span = times[-1] - times[0] if times else 0
+        return (len(times) - 1) * SECOND / span if span > 0 else DEFAULT_RATE
 
     def _read(self) -> Iterator[Shot | ValueError]:
         decoder = Decoder()

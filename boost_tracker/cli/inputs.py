@@ -1,0 +1,50 @@
+"""From parsed arguments to sources, labels and trackers."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from boost_tracker.cli.console import warn
+from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.parameter_files import misplaced, read_parameters
+from boost_tracker.sources.base import Source
+from boost_tracker.sources.sequences import Sequence, find_sequences
+
+
+def one_source(arguments: Namespace) -> Source:
+    found = find_sequences([arguments.source])
+    if len({sequence.path for sequence in found}) > 1:
+        names = ", ".join(sequence.name for sequence in found[:5])
+        raise ValueError(f"{arguments.source} holds {len(found)} recordings ({names}); name one")
+    return replace(found[0], topic=arguments.topic, rate=arguments.rate).open()
+
+
+def sequences(arguments: Namespace, paths: list[Path], labels: list[Path]) -> list[Sequence]:
+    """The sequences at these paths, with `labels` in place of their own if any are given."""
+    found = find_sequences(paths)
+    if labels:
+        found = list({sequence.path: sequence for sequence in found}.values())
+        if len(labels) != len(found):
+            raise ValueError(
+                f"{len(labels)} --labels for {len(found)} recordings: give one for each, "
+                "or keep a labels.csv in each recording's folder"
+            )
+        found = [replace(each, labels=file) for each, file in zip(found, labels, strict=True)]
+    elif arguments.labels_topic:
+        found = [replace(each, labels=None) for each in found]
+    names = "labels_topic", "topic", "id", "origin", "rate"
+    return [replace(each, **{name: getattr(arguments, name) for name in names}) for each in found]
+
+
+def parameters(arguments: Namespace) -> dict[str, Any]:
+    return read_parameters(arguments.config) if arguments.config else {}
+
+
+def contender(spec: str | None, given: dict[str, Any], *, peers: bool = False) -> Contender:
+    found = Contender.parse(spec, given)
+    if found.is_peer and not peers:
+        raise ValueError(f"{found.name} is a peer, which only `evaluate` can run")
+    if not found.is_peer and (stray := misplaced(given, found.tracker)):
+        warn([f"{', '.join(stray)} not used: the tracker reads only {found.tracker}.<option>"])
+    return found

@@ -1,0 +1,1 @@
+"""The parts of `boost-tracker label`: stored frames, drafts, and the page that corrects them."""

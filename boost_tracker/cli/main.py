@@ -1,0 +1,27 @@
+"""The entry point. It imports a command's code only once the arguments are parsed."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from boost_tracker.cli.arguments import parser
+from boost_tracker.cli.console import INTERRUPTED, complain
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. Bad input gives one message and the status 1."""
+    arguments = parser().parse_args(argv)
+    # OpenCV would repeat, in its own words, every fault that we report.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    try:
+        return int(import_module(f"boost_tracker.cli.{arguments.command}").run(arguments))
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ValueError as error:
+        complain(str(error))
+    return 1

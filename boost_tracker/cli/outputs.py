@@ -1,0 +1,79 @@
+"""Writing files without harm to inputs, to earlier results or to a person's labels."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+_INPUT_ARGUMENTS = ("source", "sources", "holdout", "labels", "config", "tracker")
+_RESULT_SUFFIXES = (".csv", ".json", ".html", ".yaml", ".yml")
+
+
+def check_outputs(arguments: Namespace, *names: str) -> None:
+    """Raise ValueError, before any work, unless these arguments' paths are safe to write."""
+    inputs = [Path(path) for name in _INPUT_ARGUMENTS for path in _listed(arguments, name)]
+    outputs: dict[Path, str] = {}
+    for name in names:
+        if (path := getattr(arguments, name)) is None:
+            continue
+        about = f"--{name} {path}"
+        if (other := outputs.setdefault(path.resolve(), name)) != name:
+            raise ValueError(f"{about} is also given as --{other}")
+        resumed = arguments.command == "label"
+        if path.exists() and any(_is_part(path, whole, resumed) for whole in inputs):
+            raise ValueError(f"{about} would overwrite an input; choose another name")
+        if path.is_dir() or (name == "bag" and path.exists()):
+            raise ValueError(f"{about} already exists{' as a folder' * path.is_dir()}")
+        if not resumed and holds_checked_labels(path):
+            raise ValueError(f"{about} would overwrite checked labels; choose another name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise ValueError(f"{about} cannot be written: permission denied")
+
+
+def holds_checked_labels(path: Path) -> bool:
+    """Whether this is a file that `label` wrote."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.readline(200)
+    return b"frame" in header and b"checked" in header
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A text file that takes the place of `path` only once it is whole and on the disk."""
+    if path.exists() and not path.is_file():
+        with path.open("w", encoding="utf-8", newline="") as device:
+            yield device
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _listed(arguments: Namespace, name: str) -> list[str | Path]:
+    value = getattr(arguments, name, None) or []
+    return value if isinstance(value, list) else [value]
+
+
+def _is_part(path: Path, whole: Path, resumed: bool) -> bool:
+    """In a source's folder, only the kinds of file that no source is made of may be replaced."""
+    whole = whole.parent if whole.name == "metadata.yaml" else whole
+    if not whole.is_dir():
+        return whole.exists() and path.samefile(whole)
+    read = ("metadata.yaml",) if resumed else ("metadata.yaml", "labels.csv")
+    return any(
+        file.name in read or file.suffix.lower() not in _RESULT_SUFFIXES
+        for file in whole.rglob("*")
+        if file.exists() and file.samefile(path)
+    )

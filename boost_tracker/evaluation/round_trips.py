@@ -1,0 +1,60 @@
+"""The forward-backward error (Kalal et al.), a check of consistency that needs no labels."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.metrics import HIT_OVERLAP, mean
+from boost_tracker.geometry import Box
+from boost_tracker.sources.base import Shot
+
+TRIP_FRAMES = 30
+TRIP_BYTES = 256 * 2**20
+"""A trip's frames are held in memory, so very large ones make it shorter."""
+
+
+class RoundTrips:
+    """After each stretch of frames, a new tracker follows the box back to where it began."""
+
+    def __init__(self, contenders: Iterable[Contender]) -> None:
+        self._contenders = list(contenders)
+        self._stretch: list[tuple[Shot, Mapping[str, Box | None]]] = []
+        self._trips: dict[str, list[tuple[Box, Box | None]]] = {
+            contender.name: [] for contender in self._contenders
+        }
+
+    def add(self, shot: Shot, boxes: Mapping[str, Box | None]) -> None:
+        """The next frame, with each contender's box on the way forward."""
+        self._stretch.append((shot, boxes))
+        if len(self._stretch) > min(TRIP_FRAMES, TRIP_BYTES // shot.pixels.nbytes):
+            self._go_back()
+
+    def figures(self, name: str) -> dict[str, float]:
+        """The median miss in pixels of the trips that end in a box, and the share that return."""
+        self._go_back()
+        trips = self._trips[name]
+        misses = [math.dist(start.centre, end.centre) for start, end in trips if end]
+        return {
+            "forward_backward_px": float(np.median(misses)) if misses else math.nan,
+            "returned": mean(
+                bool(end and start.overlap(end) > HIT_OVERLAP) for start, end in trips
+            ),
+        }
+
+    def _go_back(self) -> None:
+        stretch, self._stretch = self._stretch, self._stretch[-1:]
+        for contender in self._contenders:
+            seen = [(i, box) for i, (_, by) in enumerate(stretch) if (box := by[contender.name])]
+            if len(seen) < 2:
+                continue
+            (first, start), (last, turn) = seen[0], seen[-1]
+            tracker, end = contender.create(), None
+            try:
+                tracker.init(stretch[last][0].pixels, turn)
+            except ValueError:  # The box was on its way out of the frame.
+                continue
+            for shot, _ in reversed(stretch[first:last]):
+                end = tracker.update(shot.pixels).box
+            self._trips[contender.name].append((start, end))

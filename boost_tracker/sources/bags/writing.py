@@ -1,0 +1,40 @@
+"""A bag of results, which plays beside the recording that they came from."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rosbags.rosbag2 import Writer
+
+from boost_tracker.messages import Messages
+from boost_tracker.sources.bags.definitions import DETECTIONS, ros2_types
+from boost_tracker.sources.base import SECOND, Shot
+
+if TYPE_CHECKING:
+    from boost_tracker.trackers.base import Result
+
+DETECTIONS_TOPIC = "/boost_tracker/detections"
+
+
+@contextmanager
+def detections_bag(folder: Path) -> Iterator[Callable[[int, bytes], None]]:
+    """A function that stores a serialised Detection2DArray at a time in nanoseconds."""
+    # Humble reads neither version 9's metadata nor, without a plugin, MCAP.
+    writer = Writer(folder, version=8)
+    writer.open()
+    try:
+        link = writer.add_connection(DETECTIONS_TOPIC, DETECTIONS, typestore=ros2_types())
+        yield lambda time, data: writer.write(link, time, data)
+    finally:
+        # As a context manager, the writer would discard its messages on an exception.
+        writer.close()
+
+
+def serialized_results(shot: Shot, results: Mapping[str, "Result"]) -> bytes:
+    """The Detection2DArray that the node publishes for this frame."""
+    store = ros2_types()
+    stamp = store.types["builtin_interfaces/msg/Time"](*divmod(shot.stamp, SECOND))
+    header = store.types["std_msgs/msg/Header"](stamp, shot.frame_id)
+    message = Messages(store.types).detections(header, results)
+    return bytes(store.serialize_cdr(message, DETECTIONS))

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from recordings import (
+    FIRST_STAMP,
+    PERIOD,
+    footage,
+    write_bag,
+    write_images,
+    write_sequence,
+    write_video,
+)
+
+from boost_tracker.sources.sequences import Sequence, find_sequences, with_labels
+
+FRAMES, BOXES = footage(12)
+RECTANGLES = "".join("{},{},{},{}\n".format(*box) for box in BOXES)
+POLYGONS = "".join(f"{x},{y},{x + w},{y},{x + w},{y + h},{x},{y + h}\n" for x, y, w, h in BOXES)
+FLAGS = ["0"] * 11 + ["1"]
+
+
+def labelled(sequence):
+    return list(with_labels(sequence.open(), sequence.read_labels()))
+
+
+@pytest.mark.parametrize(
+    ("frames_in", "files", "last"),
+    [
+        ("img", {"groundtruth_rect.txt": RECTANGLES}, BOXES[-1]),
+        ("img", {"groundtruth_rect.1.txt": "", "groundtruth_rect.2.txt": RECTANGLES}, BOXES[-1]),
+        ("color", {"groundtruth.txt": POLYGONS}, BOXES[-1]),
+        ("", {"groundtruth.txt": RECTANGLES, "absence.label": "\n".join(FLAGS)}, None),
+        ("img", {"groundtruth.txt": RECTANGLES, "out_of_view.txt": ",".join(FLAGS)}, None),
+    ],
+    ids=["OTB", "OTB's Human4", "VOT", "GOT-10k", "LaSOT"],
+)
+def test_benchmark_layouts_are_found_in_natural_order(tmp_path, frames_in, files, last):
+    folder = tmp_path / "category" / "cart-1"
+    (write_images(folder / frames_in, FRAMES) / "._img1.png").write_text("a desktop's litter")
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    [sequence] = find_sequences([tmp_path])
+    shots, labels = zip(*labelled(sequence), strict=True)
+    assert sequence.name == "cart-1"
+    assert np.array_equal([shot.pixels for shot in shots], FRAMES)
+    assert [label.box for label in labels] == [*BOXES[:-1], last]
+
+
+def test_each_recording_in_a_folder_has_a_name_of_its_own(tmp_path):
+    for day in ("monday", "tuesday"):
+        write_sequence(tmp_path / day / "run", 3)
+    write_bag(tmp_path / "bag", FRAMES)
+    write_video(tmp_path / "clip.avi", FRAMES)
+    (tmp_path / "loop").symlink_to(tmp_path)
+    names = [sequence.name for sequence in find_sequences([tmp_path, tmp_path / "bag"])]
+    assert names == ["bag", "clip.avi", f"{tmp_path}/monday/run", f"{tmp_path}/tuesday/run"]
+
+
+@pytest.mark.parametrize("rows", [11, 13])
+def test_too_few_or_too_many_labels_give_both_counts(tmp_path, rows):
+    (tmp_path / "l.txt").write_text("1,2,3,4\n" * rows)
+    sequence = Sequence("", write_video(tmp_path / "v.avi", FRAMES), tmp_path / "l.txt")
+    with pytest.raises(ValueError, match=f"{rows} labels, but .* has 12 frames"):
+        labelled(sequence)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "frame,x,y,w,h\n1,,,,\n3,1,2,3,4\n5,,,,\n",
+        f"stamp,x,y,w,h\n{FIRST_STAMP + 3 * PERIOD - 6789},1,2,3,4\n{FIRST_STAMP + 5 * PERIOD},,,,",
+    ],
+)
+def test_sparse_labels_start_at_the_first_box(tmp_path, text):
+    (tmp_path / "l.csv").write_text(text)
+    found = labelled(Sequence("", write_bag(tmp_path / "b", FRAMES), tmp_path / "l.csv"))
+    assert found[0][0].index == 3
+    assert {shot.index: label.box for shot, label in found if label} == {3: (1, 2, 3, 4), 5: None}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("frame,stamp,x,y,w,h\n0,12345,1,2,3,4", "another bag or topic"),
+        ("frame,x,y,w,h\n12,1,2,3,4", "frame 12, but .* has 12 frames"),
+        ("stamp,x,y,w,h\n12345,1,2,3,4", "no box for any frame"),
+    ],
+)
+def test_the_labels_of_another_recording_are_refused(tmp_path, text, cause):
+    (tmp_path / "l.csv").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        labelled(Sequence("", write_bag(tmp_path / "b", FRAMES), tmp_path / "l.csv"))
+
+
+def test_labels_by_stamp_are_refused_when_frames_share_one(tmp_path):
+    (tmp_path / "l.csv").write_text("stamp,x,y,w,h\n0,1,2,3,4")
+    bag = write_bag(tmp_path / "b", FRAMES, stamps=[0] * 12)
+    with pytest.raises(ValueError, match="frames 0 and 1 .* same stamp"):
+        labelled(Sequence("", bag, tmp_path / "l.csv"))
+
+
+def test_a_cut_off_video_says_how_much_was_read(tmp_path):
+    path = write_video(tmp_path / "v.avi", FRAMES)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    source = Sequence("", path).open()
+    stamps = [shot.stamp for shot in source]
+    assert stamps == [i * PERIOD for i in range(len(stamps))]
+    assert f"only {len(stamps)} of 12 frames" in source.warnings["short"]
