@@ -115,21 +115,114 @@
     cascade:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
       seed: 0
-      # Gentle AdaBoost over Bayes classifiers; off is variant A. (true or false)
-      use_bayes: true
-      # Gate windows by their grey pixels; off is variant B. (true or false)
+      # Weak classifiers that vote. More are steadier, and slower. (a whole number from 8 to 160)
+      selectors: 96
+      # Features that each selector chooses from. More fit closer, and are slower. (a whole number
+      # from 2 to 10)
+      pool: 4
+      # What Haar features measure: grey alone, or colour and edges too, which tell more targets
+      # from their background. (one of all, grey)
+      features: "all"
+      # Weight of the newest frame in the classifier. Raise it for a target that changes fast;
+      # lower it if the box drifts. (a number from 0.0 to 0.5)
+      learning_rate: 0.04
+      # How hard each selector is steered to the mistakes of those before it; 1 is plain AdaBoost.
+      # Lower it so that one odd frame matters less. (a number from 0.0 to 1.0)
+      shrinkage: 0.08
+      # Past views of the target, the first among them, that are learned again with each frame.
+      # More resist drift; 0 follows the latest look alone. (a whole number from 0 to 32)
+      memory: 8
+      # Least grey variance of a window, as a share of the target's. Raise it to discard more
+      # windows early; lower it for blur and changes of light. (a number from 0.0 to 1.0)
+      variance_low: 0.2
+      # Most grey variance of a window, as a multiple of the target's. Lower it to discard more
+      # windows early; raise it for changes of light and background. (a number from 1.0 to 20.0)
+      variance_high: 5.0
+      # Discard windows whose grey pixels are not the target's (OSS). Off is variant B. (true or
+      # false)
       use_oss: true
-      # Gate windows by their colour histogram; off is variant C. (true or false)
+      # Share of a window's pixels that must match the OSS model (N_min). Raise it against look-
+      # alikes; lower it for a target that turns or bends. (a number from 0.0 to 1.0)
+      oss_share: 0.3
+      # Chance that a pixel renews one of its OSS samples in a frame. Raise it for a target that
+      # changes fast. (a number from 0.0 to 1.0)
+      oss_rate: 0.25
+      # Renew only the pixels that match already, as ViBe does. On keeps a cover out of the model,
+      # and any new look of the target too. (true or false)
+      oss_conservative: false
+      # Discard windows whose weighted colour histogram (WCH) differs. Off is variant C. (true or
+      # false)
       use_wch: true
+      # Least Bhattacharyya coefficient of a window's colours. Raise it against look-alikes; lower
+      # it for changing light. (a number from 0.0 to 1.0)
+      wch_similarity: 0.5
+      # σ0 of Equation 3. Raise it so that the colour model also learns from frames that differ
+      # more from it. (a number from 0.01 to 2.0)
+      wch_sigma: 0.5
+      # thr of Equation 4. Raise it so that the colour model learns only from close matches. (a
+      # number from 0.0 to 1.0)
+      wch_update_above: 0.4
+      # λ of Equation 4: the newest frame's weight in the colour model. Raise it for changing
+      # light. (a number from 0.0 to 1.0)
+      wch_rate: 0.05
+      # Gentle AdaBoost over weighted Bayes classifiers. Off is variant A: Discrete AdaBoost over
+      # thresholds, whose scores are coarser. (true or false)
+      use_bayes: true
+      # The scale gate: parallel allows 0.8 to 1.2 times the last size, perpendicular 0.5 to 1.5.
       # Choose perpendicular for a target that comes closer or recedes quickly. (one of parallel,
       # perpendicular)
       motion: "parallel"
+      # Windows that overlap the last box by more than this are tried before the whole frame.
+      # Raise it for slow targets among look-alikes; lower it for fast ones. (a number from 0.0 to
+      # 0.7)
+      min_overlap: 0.0
+      # Place the box between windows, and change its size and shape gradually. Off takes the best
+      # window as it is, which jitters more. (true or false)
+      refine: true
+      # Weight of colour similarity in a window's score. Raise it for a target that bends but
+      # keeps its colours; lower it among things of the same colour. (a number from 0.0 to 2.0)
+      colour_weight: 0.3
+      # Frames of loss over which the gates open to their widest. Lower it if the target returns
+      # at another size or in other light; 0 never widens them. (a whole number from 0 to 300)
+      widen_frames: 30
+      # Windows searched in each frame while the target is lost, roughly. Raise it to find a small
+      # target sooner; lower it to save time. (a whole number from 5000 to 100000)
+      search_budget: 20000
+      # The target is lost when its score falls below this share of its usual score. Raise it to
+      # give up sooner; lower it to hold on through changes of look. 0 never reports loss. (a
+      # number from 0.0 to 1.0)
+      lost_below: 0.33
+      # A lost target is found again at this share of its usual score. Raise it if look-alikes are
+      # picked up; lower it if the target stays lost in plain view. (a number from 0.0 to 1.0)
+      found_above: 0.57
+      # A frame is learned only above this share of the usual score. Raise it if the box sticks to
+      # things that pass in front; lower it for a target that changes fast. (a number from 0.0 to
+      # 1.0)
+      learn_above: 0.33
 
     haar_boosting:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
       seed: 0
-      # Weak classifiers that vote. More are steadier and slower. (a whole number from 4 to 128)
-      selectors: 48
+      # Weak classifiers that vote. More are steadier, and slower. (a whole number from 8 to 160)
+      selectors: 96
+      # Features that each selector chooses from. More fit closer, and are slower. (a whole number
+      # from 2 to 10)
+      pool: 4
+      # What Haar features measure: grey alone, or colour and edges too, which tell more targets
+      # from their background. (one of all, grey)
+      features: "all"
+      # Weight of the newest frame in the classifier. Raise it for a target that changes fast;
+      # lower it if the box drifts. (a number from 0.0 to 0.5)
+      learning_rate: 0.04
+      # How hard each selector is steered to the mistakes of those before it; 1 is plain AdaBoost.
+      # Lower it so that one odd frame matters less. (a number from 0.0 to 1.0)
+      shrinkage: 0.08
+      # Past views of the target, the first among them, that are learned again with each frame.
+      # More resist drift; 0 follows the latest look alone. (a whole number from 0 to 32)
+      memory: 8
+      # Side of the search region, in boxes. Raise it for fast targets; lower it among look-
+      # alikes, or to save time. (a number from 1.5 to 5.0)
+      search_factor: 3.0
 
     ensemble:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
@@ -139,7 +232,7 @@
       n_learners: 3
       # Frames from one training batch to the next. Raise it for a longer memory and less drift;
       # lower it for a slow camera or a target that changes fast. (a whole number from 1 to 30)
-      learn_every: 4
+      learn_every: 3
       # Never forget the marked frame. Turn it off for a target that will not look like that
       # again; the box then drifts more. (true or false)
       keep_first: true
@@ -194,24 +287,25 @@
       seed: 0
       # Histogram levels for each colour channel. More tell similar colours apart; fewer bear
       # changes of light. (a whole number from 2 to 32)
-      levels: 16
-      # Discount the target's colours that also surround it. Turn it off only if the target has no
-      # colour of its own. (true or false)
-      background_weighting: true
+      levels: 12
+      # Discount the target's colours that also surround it, and score a box against its
+      # surroundings. Off, the box drifts and shrinks more, and loss is seldom noticed. (true or
+      # false)
+      use_background: true
       # How fast the histogram follows the target. Raise it for changing light; lower it if the
       # box drifts. 0 keeps the first frame's. (a number from 0.0 to 0.5)
-      learning_rate: 0.01
+      learning_rate: 0.03
       # How far the box moves toward the best of three sizes. Raise it for a target that nears or
       # recedes fast; lower it if the box shrinks. 0 fixes the size. (a number from 0.0 to 1.0)
-      scale_rate: 0.1
+      scale_rate: 0.07
       # The target is lost when its score falls below this share of its usual score. Raise it to
       # give up sooner; lower it to hold on through changes of look. 0 never reports loss. (a
       # number from 0.0 to 1.0)
-      lost_below: 0.4
+      lost_below: 0.36
       # A lost target is found again at this share of its usual score. Raise it if look-alikes are
       # picked up; lower it if the target stays lost in plain view. (a number from 0.0 to 1.0)
-      found_above: 0.6
+      found_above: 0.66
       # A frame is learned only above this share of the usual score. Raise it if the box sticks to
       # things that pass in front; lower it for a target that changes fast. (a number from 0.0 to
       # 1.0)
-      learn_above: 0.7
+      learn_above: 0.55

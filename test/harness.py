@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import rclpy
-from rcl_interfaces.srv import SetParametersAtomically
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.parameter import Parameter
+from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
@@ -73,8 +73,8 @@ class Process:
 class Client:
     """A node in this process. Relative names are in a namespace that nothing else uses."""
 
-    def __init__(self):
-        self.namespace = f"/test_{uuid.uuid4().hex[:8]}"
+    def __init__(self, namespace=None):
+        self.namespace = namespace or f"/test_{uuid.uuid4().hex[:8]}"
         self.processes = []
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
@@ -93,6 +93,10 @@ class Client:
         self._context.shutdown()
         for output in outputs:
             assert "Traceback" not in output, output
+
+    @property
+    def output(self):
+        return "\n".join(process.output for process in self.processes)
 
     def start(self, module, *ros_arguments, env=None, **parameters):
         """Run `boost_tracker.ros.<module>` in the namespace, with these parameters."""
@@ -137,7 +141,7 @@ class Client:
 
         value = self.until(lambda: done() or (ended() and _ENDED), seconds)
         value = self.until(done, 1) if value is _ENDED else value
-        assert value, "waited in vain\n" + "\n".join(p.output for p in self.processes)
+        assert value, f"waited in vain\n{self.output}"
         return value
 
     def call(self, kind, service, request=None):
@@ -149,6 +153,11 @@ class Client:
         future = client.call_async(request or kind.Request())
         self.wait(future.done, FIRST_START)
         return future.result()
+
+    def get_parameters(self, node, *names):
+        request = GetParameters.Request(names=names)
+        values = self.call(GetParameters, f"{node}/get_parameters", request).values
+        return [parameter_value_to_python(value) for value in values]
 
     def set_parameters(self, node, values):
         """Set them all or none; the result has `successful` and `reason`."""

@@ -9,7 +9,7 @@ from boost_tracker.ros.options import NodeOptions
 
 
 def best_result(detection: Message) -> tuple[str, float]:
-    """The class and score of the likeliest hypothesis. A box with none has no class, and is sure."""
+    """The class and score of the likeliest hypothesis. With none, the box is taken as sure."""
     hypotheses = [(each.hypothesis.class_id, each.hypothesis.score) for each in detection.results]
     return max(hypotheses, key=lambda hypothesis: hypothesis[1], default=("", 1.0))
 

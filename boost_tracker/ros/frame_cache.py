@@ -23,7 +23,7 @@ class Shot(NamedTuple):
 
 
 class FrameCache:
-    """Shots in order of their stamps, bounded in time, bytes and number. The newest always stays."""
+    """Shots in order of their stamps, bounded in time, bytes and number. The newest stays."""
 
     def __init__(self, seconds: float, max_bytes: int) -> None:
         self.seconds, self.max_bytes = seconds, max_bytes

@@ -24,7 +24,7 @@ from boost_tracker.ros.problems import Problems
 from boost_tracker.ros.running import interruptible, steady_timer
 from boost_tracker.targets import Moment, Targets
 
-REMATCH_SECONDS = 0.25
+POLL_SECONDS = 0.25
 CATCH_UP_SECONDS = 0.01
 """Catching up is done in slices of this length, between the live frames."""
 
@@ -56,7 +56,7 @@ class TrackerNode(LifecycleNode):
         self._apply_options()
         self._settings.warn_of_unknown()
         self._refuse_invalid_transitions()
-        steady_timer(self, REMATCH_SECONDS, self._rematch)
+        steady_timer(self, POLL_SECONDS, self._poll)
         steady_timer(self, 1.0, self._each_second)
         if self._options.autostart:
             for trigger in self.trigger_configure, self.trigger_activate:
@@ -116,7 +116,7 @@ class TrackerNode(LifecycleNode):
     def _open(self) -> None:
         self._locating.open()
         self._camera.open()
-        self._log.info(f"Ready, with the {self._targets.tracker} tracker")
+        self._log.info("Ready")
 
     def _close(self) -> None:
         self._camera.close()
@@ -139,6 +139,8 @@ class TrackerNode(LifecycleNode):
         self._targets.primary_id = options.primary_id
         self._targets.threads = options.threads
         if options.tracker in self._loaded:
+            if options.tracker != self._targets.tracker:
+                self._log.info(f"Using {options.tracker}")
             self._targets.use(options.tracker, dataclasses.asdict(self._settings[options.tracker]))
         elif self._loaded and self._compilation is None:
             self._log.info(
@@ -146,7 +148,7 @@ class TrackerNode(LifecycleNode):
             )
             self._compilation = Compilation(options.tracker)
 
-    def _rematch(self) -> None:
+    def _poll(self) -> None:
         for each in (
             self._camera.subscription,
             *self._locating.subscriptions,
@@ -154,6 +156,7 @@ class TrackerNode(LifecycleNode):
         ):
             if each is not None:
                 each.rematch()
+        self._marking.expire_click()
         if self._compilation is not None and self._compilation.done:
             tracker, self._compilation = self._compilation.name, None
             self._load(tracker)

@@ -55,6 +55,7 @@ class Marking:
 
     Attributes:
         waiting: Those boxes, oldest first.
+        click: A first click, while it waits for the second.
         subscriptions: To be rematched regularly.
     """
 
@@ -71,7 +72,7 @@ class Marking:
         self._camera, self._targets, self._problems = camera, targets, problems
         self._now, self._on_mark, self._log = now, on_mark, node.get_logger()
         self.waiting: list[Request] = []
-        self._click: Click | None = None
+        self.click: Click | None = None
         self._numbers = itertools.count(1)
         inputs: list[tuple[type, str, Callable[[Any], None], int]] = [
             (RegionOfInterest, "~/init_roi", self._on_roi, 10),
@@ -84,13 +85,11 @@ class Marking:
         self.subscriptions = [MatchedSubscription(node, *each) for each in inputs]
         node.create_service(Trigger, "~/reset", self._on_reset)
 
-    @property
-    def click(self) -> Click | None:
-        """The first click, while it waits for the second."""
-        if self._click is not None and time.monotonic() > self._click.expires:
-            self._click = None
+    def expire_click(self) -> None:
+        """Call regularly."""
+        if self.click is not None and time.monotonic() > self.click.expires:
+            self.click = None
             self._log.info(f"No second click came within {CLICK_SECONDS:g} s")
-        return self._click
 
     def start_waiting(self) -> None:
         """Call after each frame."""
@@ -101,7 +100,7 @@ class Marking:
     def reset(self) -> None:
         self._targets.all.clear()
         self.waiting.clear()
-        self._click = None
+        self.click = None
 
     def _on_roi(self, roi: RegionOfInterest) -> None:
         self._take(Request("init_roi", Box(roi.x_offset, roi.y_offset, roi.width, roi.height)))
@@ -126,6 +125,7 @@ class Marking:
         self._on_click(click.point, seconds_of(click.header))
 
     def _on_click(self, point: Point, stamp: float = 0.0) -> None:
+        self.expire_click()
         shots = self._camera.cache.shots
         if not shots:
             self._log.warning("Ignored a click: no frame has come")
@@ -140,9 +140,10 @@ class Marking:
                 self._log.warning(f"Ignored a click on a bad frame: {error}")
                 return
             expires = time.monotonic() + CLICK_SECONDS
-            self._click = Click(_inside(point, frame), shot, frame, expires)
+            self.click = Click(_inside(point, frame), shot, frame, expires)
+            self._log.info(f"First corner at ({point.x:g}, {point.y:g}); click the opposite one")
         else:
-            self._click = None
+            self.click = None
             (x0, y0), (x1, y1) = first.point, _inside(point, first.frame)
             box = Box(min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0))
             self._start(Request("two clicks", box), first.shot)

@@ -15,7 +15,7 @@ from boost_tracker.ros.qos import publisher
 from boost_tracker.targets import Targets
 
 
-class _RosTypes(dict[str, Any]):
+class RosTypes(dict[str, Any]):
     """rclpy's message classes by name, as a typestore has rosbags'."""
 
     def __missing__(self, name: str) -> Any:
@@ -26,7 +26,7 @@ class _RosTypes(dict[str, Any]):
 
 class Outputs:
     def __init__(self, node: Node) -> None:
-        self._messages = Messages(_RosTypes())
+        self._messages = Messages(RosTypes())
         self._detections = publisher(node, Detection2DArray, "~/detections")
         self._detection = publisher(node, Detection2D, "~/detection", 2 * MAX_TARGETS)
         self._target = publisher(node, Detection2D, "~/target")

@@ -8,7 +8,7 @@ CURRENT_SECONDS = 2.0
 """A problem stays in the diagnostics this long after it was last seen."""
 MAX_TEXT = 500
 """Texts quote what others sent, which may be of any length."""
-MAX_TEXTS = 5
+MAX_TEXTS = 10
 """Different texts of one subject that are logged before it goes quiet."""
 
 

@@ -1,0 +1,137 @@
+"""Parameters, the lifecycle, debug images and signals, over real DDS."""
+
+import signal
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from harness import FIRST_START, header, image
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import DescribeParameters
+from rig import FIRST, NODE, SECOND, Rig, assert_on, first_at, view
+from sensor_msgs.msg import CompressedImage, Image
+
+from boost_tracker.trackers.registry import TRACKERS
+
+CONFIG = Path(__file__).resolve().parents[2] / "config"
+
+
+def parameter_file(folder, *lines):
+    path = folder / "parameters.yaml"
+    path.write_text("/**:\n  ros__parameters:\n" + "".join(f"    {line}\n" for line in lines))
+    return "--params-file", path
+
+
+def test_a_file_as_people_write_it_starts_the_node(ros, tmp_path):
+    lines = "forget_after: 1", "primary_id: 7", "max_speed: 0.3", "amcl: {alpha1: 0.2}"
+    shipped = "--params-file", CONFIG / "tracker.yaml"
+    rig = Rig(ros, *shipped, *parameter_file(tmp_path, *lines)).connect()
+    assert ros.get_parameters(NODE, "forget_after", "primary_id") == [1.0, "7"]
+    (warning,) = rig.new_lines("Unknown parameters")
+    assert set(warning.split("ignored: ")[1].split(", ")) == {"max_speed", "amcl.alpha1"}
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("tracker: kcf", ["kcf", *TRACKERS]),
+        ("cascade: {use_os: false}", ["cascade.use_os;", "use_oss"]),
+        ("forget_after: -1.0", ["forget_after", "-1.0", "from 0.0 to"]),
+        ("qos_overrides./diagnostics.publisher.reliability: fast", ["fast", "best_effort"]),
+        ("tracker: [unclosed", ["parameters.yaml"]),
+    ],
+)
+def test_a_bad_file_ends_the_node_with_the_cause(ros, tmp_path, line, named):
+    process = ros.start("tracker_node", *parameter_file(tmp_path, line))
+    assert process.popen.wait(FIRST_START) == 1
+    assert all(text in process.output for text in named), process.output
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"tracker": "kcf"}, {"cache_seconds": -1}, {"fusion.seed": "x"}, {"primary_id": None}],
+)
+def test_a_bad_live_change_is_refused_whole(rig, bad):
+    result = rig.ros.set_parameters(NODE, {"forget_after": 5.0, **bad})
+    assert not result.successful and next(iter(bad)) in result.reason
+    assert rig.ros.get_parameters(NODE, "forget_after") == [30.0]
+
+
+def test_parameters_are_described_with_their_ranges(rig):
+    request = DescribeParameters.Request(names=["cache_seconds"])
+    (found,) = rig.ros.call(DescribeParameters, f"{NODE}/describe_parameters", request).descriptors
+    assert "late" in found.description and found.floating_point_range[0].to_value == 60
+
+
+def test_a_change_of_tracker_keeps_the_targets(rig):
+    rig.mark("a", FIRST)
+    rig.mark("b", SECOND)
+    for step in range(20):
+        rig.show(view(step))
+    rig.set(tracker="mean_shift")
+    rig.ros.wait(lambda: rig.new_lines("Using mean_shift"), FIRST_START)
+    for step in range(20, 40):
+        found = rig.show(view(step))
+    assert_on(found["a"], first_at(39))
+    assert_on(found["b"], SECOND)
+    assert rig.status("targets")[1]["tracker"] == "mean_shift"
+
+
+def test_debug_images_have_the_frames_size_and_show_the_target(rig):
+    rig.mark("a", FIRST)
+    topics = (Image, "confidence"), (Image, "overlay"), (CompressedImage, "overlay/compressed")
+    received = [rig.listen(kind, f"debug/{topic}") for kind, topic in topics]
+    rig.show(view())
+    rig.ros.wait(lambda: all(each and each[-1].header == header(rig.stamp) for each in received))
+    confidence, overlay, jpeg = (each[-1] for each in received)
+    assert (confidence.encoding, overlay.encoding) == ("mono8", "bgr8")
+    peak = np.unravel_index(np.frombuffer(confidence.data, np.uint8).argmax(), (240, 320))
+    assert FIRST.x < peak[1] < FIRST.x + FIRST.w and FIRST.y < peak[0] < FIRST.y + FIRST.h
+    drawn = np.frombuffer(overlay.data, np.uint8).reshape(240, 320, 3)
+    assert 0 < (drawn != view()).any(axis=2).mean() < 0.1
+    assert cv2.absdiff(cv2.imdecode(np.frombuffer(jpeg.data, np.uint8), 1), drawn).mean() < 6
+
+
+def test_every_transition_in_every_state(ros):
+    rig = Rig(ros, autostart=False)
+    ids = {"configure": 1, "cleanup": 2, "activate": 3, "deactivate": 4, "shutdown": 7, "none": 99}
+
+    def go(name, then, refused=()):
+        for wrong in refused:
+            request = ChangeState.Request(transition=Transition(id=ids[wrong]))
+            assert not ros.call(ChangeState, f"{NODE}/change_state", request).success
+        request = ChangeState.Request(transition=Transition(id=ids[name]))
+        assert ros.call(ChangeState, f"{NODE}/change_state", request).success
+        assert ros.call(GetState, f"{NODE}/get_state").current_state.label == then
+
+    go("configure", "inactive", refused=["activate", "deactivate", "cleanup", "none"])
+    go("activate", "active", refused=["configure", "deactivate"])
+    rig.connect().mark("a", FIRST)
+    go("deactivate", "inactive", refused=["configure", "activate", "cleanup"])
+    assert rig.ask(image(view(), rig.tick()), 0.3) is None
+    go("activate", "active")
+    assert "a" in rig.connect().show(view())
+    for step in ("deactivate", "inactive"), ("cleanup", "unconfigured"), ("configure", "inactive"):
+        go(*step)
+    go("activate", "active")
+    assert not rig.connect().show(view())
+    go("shutdown", "finalized")
+    assert rig.process.stop() == 0
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("state", ["loading", "idle", "busy"])
+def test_a_signal_ends_the_node_cleanly(ros, how, state):
+    rig = Rig(ros)
+    if state == "loading":
+        rig.logged("compiling")
+    else:
+        rig.connect()
+    if state == "busy":
+        for id in "abcd":
+            rig.mark(id, FIRST)
+        for _ in range(30):
+            rig.camera.publish(image(view(), rig.tick()))
+    assert rig.process.stop(how) == 0
