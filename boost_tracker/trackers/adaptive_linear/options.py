@@ -18,7 +18,7 @@ class AdaptiveLinearOptions(PixelBoostingOptions):
         100,
     )
     sigma: float = option(
-        1.3,
+        2.0,
         "Each remembered batch counts exp(-1/sigma) times as much as the one before it. Lower "
         "it to trust old batches and resist drift; raise it to adapt sooner.",
         0.5,

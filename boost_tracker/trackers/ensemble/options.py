@@ -3,18 +3,13 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import option
-from boost_tracker.trackers.pixel_boosting.options import (
-    PixelBoostingOptions,
-    learn_every_option,
-    n_learners_option,
-)
+from boost_tracker.trackers.pixel_boosting.options import PixelBoostingOptions, learn_every_option
 
 
 @dataclass(frozen=True)
 class EnsembleOptions(PixelBoostingOptions):
     """A classifier of pixels whose weak learners are replaced."""
 
-    n_learners: int = n_learners_option(3)
     learn_every: int = learn_every_option(4)
     replaced: int = option(
         1,

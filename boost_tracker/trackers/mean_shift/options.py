@@ -11,31 +11,31 @@ class MeanShiftOptions(TrackerOptions):
     """Kernel-based tracking. Rates are for one frame."""
 
     levels: int = option(
-        16,
+        12,
         "Histogram levels for each colour channel. More tell similar colours apart; fewer bear "
         "changes of light.",
         2,
         32,
     )
-    background_weighting: bool = option(
+    use_background: bool = option(
         True,
-        "Discount the target's colours that also surround it. Turn it off only if the target "
-        "has no colour of its own.",
+        "Discount the target's colours that also surround it, and score a box against its "
+        "surroundings. Off, the box drifts and shrinks more, and loss is seldom noticed.",
     )
     learning_rate: float = option(
-        0.01,
+        0.03,
         "How fast the histogram follows the target. Raise it for changing light; lower it if "
         "the box drifts. 0 keeps the first frame's.",
         0.0,
         0.5,
     )
     scale_rate: float = option(
-        0.1,
+        0.07,
         "How far the box moves toward the best of three sizes. Raise it for a target that nears "
         "or recedes fast; lower it if the box shrinks. 0 fixes the size.",
         0.0,
         1.0,
     )
-    lost_below: float = lost_below_option(0.4)
-    found_above: float = found_above_option(0.6)
-    learn_above: float = learn_above_option(0.7)
+    lost_below: float = lost_below_option(0.36)
+    found_above: float = found_above_option(0.66)
+    learn_above: float = learn_above_option(0.55)

@@ -13,41 +13,71 @@ from boost_tracker.kernels import kernel, reads
 from boost_tracker.trackers.base import Result, Tracker
 from boost_tracker.trackers.loss import LossJudge
 from boost_tracker.trackers.mean_shift.options import MeanShiftOptions
+from boost_tracker.trackers.search_window import SearchWindow
 
-SIDE, WINDOW = 24, 64
-"""The sides of the box and of its search window, in the pixels of the crop."""
-MIDDLE = WINDOW / 2
-SCALES = (1.0, 0.9, 1.1)
+Floats = NDArray[np.float32]
+
+SIDE, MARGIN = 56, 1.5
+"""Of the search window: its pixels a side, and its reach in sides of the box."""
+SCALES = (0.9, 1.1)
 MAX_STEPS = 20
+SURROUND = 1.7
+"""The background reaches this many sides of the box."""
+DISCOUNT = 5
+"""A colour counts by this power of the share of it that is on the target."""
+ANCHOR = 0.2
+"""The share of the model that stays as it was on the marked frame."""
+PULL = 0.1
+"""As a share of `scale_rate`: how fast the size returns to the first."""
 
 
 @kernel(
-    types.UniTuple(types.float64, 3)(
-        reads(types.uint16, 2), reads(types.float32, 1), *[types.float64] * 3
+    types.UniTuple(types.float64, 2)(
+        reads(types.uint16, 2), reads(types.float32, 1), *[types.float64] * 4
     )
 )
 def climb(
-    bins: NDArray[np.uint16], model: NDArray[np.float32], cx: float, cy: float, side: float
-) -> tuple[float, float, float]:
-    """The centre at which a square's histogram is most like the model, and ρ there."""
+    bins: NDArray[np.uint16], model: Floats, x: float, y: float, w: float, h: float
+) -> tuple[float, float]:
+    """Move a box to the centroid of its pixels, each weighted √(q/p), until it rests."""
     seen = np.empty(len(model), np.float32)
-    radius = side / 2
     for _ in range(MAX_STEPS):
-        kernel_histogram(bins, cx - radius, cy - radius, side, side, seen)
+        kernel_histogram(bins, x, y, w, h, seen)
         total = across = down = 0.0
-        for row in range(max(int(cy - radius), 0), min(int(cy + radius) + 1, bins.shape[0])):
-            for column in range(max(int(cx - radius), 0), min(int(cx + radius) + 1, bins.shape[1])):
-                dx, dy, colour = column + 0.5 - cx, row + 0.5 - cy, bins[row, column]
-                if dx * dx + dy * dy < radius * radius and seen[colour] > 0:
+        for row in range(max(int(y), 0), min(int(y + h) + 1, bins.shape[0])):
+            for column in range(max(int(x), 0), min(int(x + w) + 1, bins.shape[1])):
+                dx, dy, colour = column + 0.5 - x - w / 2, row + 0.5 - y - h / 2, bins[row, column]
+                if (dx / w) ** 2 + (dy / h) ** 2 < 0.25 and seen[colour] > 0:
                     weight = math.sqrt(model[colour] / seen[colour])
                     total, across, down = total + weight, across + weight * dx, down + weight * dy
         if total == 0:
             break
-        cx, cy = cx + across / total, cy + down / total
+        x, y = x + across / total, y + down / total
         if math.hypot(across, down) < 0.1 * total:
             break
-    kernel_histogram(bins, cx - radius, cy - radius, side, side, seen)
-    return cx, cy, bhattacharyya(model, seen)
+    return x, y
+
+
+@kernel(types.void(reads(types.uint16, 2), *[types.float64] * 5, types.float32[::1]))
+def ring_histogram(
+    bins: NDArray[np.uint16], cx: float, cy: float, w: float, h: float, reach: float, out: Floats
+) -> None:
+    """Fill `out` with the histogram of the pixels between a box and one `reach` times its size.
+
+    The last bin is left out. A box in a corner of the frame still has 40% of its ring; a smaller
+    part is too little to judge by, and gives a histogram that sums to less than 1.
+    """
+    out[:] = 0
+    count, across, down = 0, reach * w / 2, reach * h / 2
+    for row in range(max(round(cy - down), 0), min(round(cy + down), bins.shape[0])):
+        for column in range(max(round(cx - across), 0), min(round(cx + across), bins.shape[1])):
+            if abs(row + 0.5 - cy) > h / 2 or abs(column + 0.5 - cx) > w / 2:
+                out[bins[row, column]] += 1
+                count += 1
+    share = np.float32(1 / max(count - out[-1], 0.4 * count, 1.0))
+    out[-1] = 0
+    for i in range(len(out)):
+        out[i] *= share
 
 
 class MeanShiftTracker(Tracker[MeanShiftOptions]):
@@ -55,36 +85,73 @@ class MeanShiftTracker(Tracker[MeanShiftOptions]):
 
     def _start(self, frame: Frame, box: Box) -> None:
         options = self.options
-        self._box = box
+        self._box = self._marked = box
         self._look(frame)
-        self._model = self._histogram(MIDDLE, MIDDLE, SIDE)
+        self._first = self._appearance(self._window.box)
+        self._model = self._first.copy()
+        usual = self._fit(self._window.box)
         self._loss = LossJudge(
-            options.lost_below, options.found_above, options.learn_above, usual=1.0
+            options.lost_below, options.found_above, options.learn_above, usual=usual
         )
 
     def _step(self, frame: Frame) -> Result:
+        options = self.options
         self._look(frame)
-        tries = [(*climb(self._bins, self._model, MIDDLE, MIDDLE, SIDE * s), s) for s in SCALES]
-        cx, cy, likeness, scale = max(tries, key=lambda found: found[2])
-        if not self._loss.judge(likeness):
-            return Result(None, likeness)
-        scale = 1 + self.options.scale_rate * (scale - 1)
-        window, box = self._window, self._box
-        x, y = window.x + cx * window.w / WINDOW, window.y + cy * window.h / WINDOW
-        self._box = Box.around(x, y, box.w * scale, box.h * scale)
-        if self._loss.sure:
-            seen = self._histogram(cx, cy, SIDE * scale)
-            self._model += np.float32(self.options.learning_rate) * (seen - self._model)
-        return Result(self._box, likeness)
+        start = self._window.box
+        found = Box(*climb(self._bins, self._model, *start), start.w, start.h)
+        score = self._fit(found)
+        if not self._loss.judge(score):
+            return Result(None, score)
+        if self._loss.sure and options.scale_rate:
+            found = self._resized(found, score)
+        if self._loss.sure and options.learning_rate:
+            seen = self._appearance(found)
+            self._model += options.learning_rate * (
+                (1 - ANCHOR) * seen + ANCHOR * self._first - self._model
+            )
+        self._box = self._window.in_frame(found)
+        return Result(self._box, score)
 
-    def _confidence(self) -> tuple[NDArray[np.float32], Box]:
-        return np.sqrt(self._model / self._model.max())[self._bins], self._window
+    def _confidence(self) -> tuple[Floats, Box]:
+        return np.sqrt(self._model / self._model.max())[self._bins], self._window.region
 
     def _look(self, frame: Frame) -> None:
-        self._window = self._box.grown(WINDOW / SIDE)
-        self._bins = colour_bins(frame.crop(self._window, WINDOW, WINDOW), self.options.levels)
+        self._window = SearchWindow(frame, self._box, MARGIN, SIDE)
+        bins = colour_bins(self._window.pixels, self.options.levels)
+        # What is beyond the frame has the last bin, which no model has.
+        x, y, w, h = self._window.visible.clipped(SIDE, SIDE)
+        seen = np.s_[round(y) : round(y + h), round(x) : round(x + w)]
+        self._bins = np.full_like(bins, self.options.levels**3)
+        self._bins[seen] = bins[seen]
 
-    def _histogram(self, cx: float, cy: float, side: float) -> NDArray[np.float32]:
-        histogram = np.empty(self.options.levels**3, np.float32)
-        kernel_histogram(self._bins, *Box.around(cx, cy, side, side), histogram)
+    def _resized(self, box: Box, fit: float) -> Box:
+        fits = {1.0: fit} | {scale: self._fit(box.grown(scale)) for scale in SCALES}
+        change = max(fits, key=fits.__getitem__) - 1 + PULL * math.log(self._marked.w / self._box.w)
+        return box.grown(math.exp(self.options.scale_rate * change))
+
+    def _fit(self, box: Box) -> float:
+        """ρ of the box. Taking away the ring's keeps it from shrinking into a plain target."""
+        fit = bhattacharyya(self._model, self._inside(box))
+        if self.options.use_background:
+            fit -= bhattacharyya(self._model, self._ring(box))
+        return fit
+
+    def _appearance(self, box: Box) -> Floats:
+        histogram = self._inside(box)
+        histogram[-1] = 0
+        if self.options.use_background:
+            present = np.flatnonzero(histogram > 0)
+            own = histogram[present]
+            own *= (own / (own + self._ring(box)[present])) ** DISCOUNT
+            histogram[present] = own / own.sum()
+        return histogram
+
+    def _inside(self, box: Box) -> Floats:
+        histogram = np.empty(self.options.levels**3 + 1, np.float32)
+        kernel_histogram(self._bins, *box, histogram)
+        return histogram
+
+    def _ring(self, box: Box) -> Floats:
+        histogram = np.empty(self.options.levels**3 + 1, np.float32)
+        ring_histogram(self._bins, *box.centre, box.w, box.h, SURROUND, histogram)
         return histogram

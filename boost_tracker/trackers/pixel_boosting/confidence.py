@@ -15,10 +15,8 @@ Whole = NDArray[np.int32]
 FULL = 1024
 """The map's value for a pixel that is certainly the target's."""
 MAX_STEPS = 20
-CORE, RING, BAND = 0.6, 1.6, 0.27
-"""In sides of the box: its middle, the background around it, and the strip along an edge."""
-DISTANCE_COST = 0.25
-"""A start one box away must hold exp(this) times the confidence to be preferred."""
+RING, BAND = 1.6, 0.27
+"""In sides of the box: the background around it, and the strip along an edge."""
 
 _PLANE, _BOX = reads(types.int32, 2), [types.float64] * 4
 
@@ -52,22 +50,6 @@ def mass(sums: Whole, cx: float, cy: float, w: float, h: float) -> float:
         lower = sums[row + 1, column] * (1 - x) + sums[row + 1, column + 1] * x
         total += (upper * (1 - y) + lower * y) * (1 if right == below else -1)
     return total / FULL
-
-
-@kernel(types.UniTuple(types.float64, 2)(_PLANE, *_BOX))
-def best_start(sums: Whole, cx: float, cy: float, w: float, h: float) -> tuple[float, float]:
-    """The centre, on a grid of two pixels, whose box holds the most confidence for its distance."""
-    best, found = mass(sums, cx, cy, w, h) + mass(sums, cx, cy, CORE * w, CORE * h), (cx, cy)
-    across, down = int((sums.shape[1] - 1 - w) / 4), int((sums.shape[0] - 1 - h) / 4)
-    for dy in range(-2 * down, 2 * down + 1, 2):
-        for dx in range(-2 * across, 2 * across + 1, 2):
-            x, y = cx + dx, cy + dy
-            held = mass(sums, x, y, w, h) + mass(sums, x, y, CORE * w, CORE * h)
-            if held > best:
-                held *= math.exp(-DISTANCE_COST * ((dx / w) ** 2 + (dy / h) ** 2))
-                if held > best:
-                    best, found = held, (x, y)
-    return found
 
 
 @kernel(types.UniTuple(types.float64, 2)(_PLANE, *_BOX))
@@ -107,10 +89,9 @@ class ConfidenceMap:
         """The map, from 0 to 1."""
         return np.divide(self._values, FULL, dtype=np.float32)
 
-    def peak(self, box: Box, wide: bool) -> Box:
-        """Where mean shift ends: from the box or, if `wide`, from the best start in the map."""
-        start = best_start(self._sums, *box.centre, box.w, box.h) if wide else box.centre
-        return Box.around(*mean_shift(self._values, *start, box.w, box.h), box.w, box.h)
+    def peak(self, box: Box) -> Box:
+        """Where mean shift ends, from this box."""
+        return Box.around(*mean_shift(self._values, *box.centre, box.w, box.h), box.w, box.h)
 
     def levels(self, box: Box) -> tuple[float, float]:
         """The mean confidence in the box, and in the ring around it."""

@@ -6,16 +6,6 @@ from boost_tracker.options import TrackerOptions, option
 from boost_tracker.trackers.loss import found_above_option, learn_above_option, lost_below_option
 
 
-def n_learners_option(default: int) -> int:
-    return option(
-        default,
-        "Weak learners (K). More can fit a many-coloured target on plain colour features; fewer "
-        "are faster and steadier.",
-        1,
-        16,
-    )
-
-
 def learn_every_option(default: int) -> int:
     return option(
         default,
@@ -30,7 +20,13 @@ def learn_every_option(default: int) -> int:
 class PixelBoostingOptions(TrackerOptions):
     """A boosted classifier of pixels, and mean shift on its confidence map."""
 
-    n_learners: int = n_learners_option(2)
+    n_learners: int = option(
+        3,
+        "Weak learners (K). More can fit a many-coloured target on plain colour features; fewer "
+        "are faster and steadier.",
+        1,
+        16,
+    )
     learn_every: int = learn_every_option(3)
     keep_first: bool = option(
         True,
@@ -65,16 +61,11 @@ class PixelBoostingOptions(TrackerOptions):
         "loose box on a plain target, but wears away a varied one.",
     )
     margin: float = option(
-        1.35,
+        1.5,
         "How much wider and higher than the box the outer rectangle is, in sides of the box. "
         "Raise it for fast motion; lower it for more detail and fewer look-alikes.",
         0.5,
         3.0,
-    )
-    wide_search: bool = option(
-        True,
-        "Look ahead along the target's motion, and start mean shift at the best place in the "
-        "outer rectangle. Off, it starts at the last box, and fast targets escape.",
     )
     confidence_floor: float = option(
         -0.35,

@@ -33,8 +33,6 @@ STRIDE = 5
 RIDGE = 0.005 * SIDE**2 / STRIDE
 LEVELS, COLOUR_RATE = 16, 0.03
 """Of the colour counts: levels a channel, and the share that each batch renews."""
-MOMENTUM = 0.5
-"""The share of the last move that is expected again."""
 EDGE_LEVEL = 0.32
 """Where the edges of a well-fitted box lie, from the ring's confidence (0) to the inside's (1)."""
 ASPECT_RATE, PULL = 0.2, 0.135
@@ -51,7 +49,6 @@ class PixelBoostingTracker(Tracker[OptionsT]):
     def _start(self, frame: Frame, box: Box) -> None:
         options = self.options
         self._box = self._marked = box
-        self._lead = 0.0, 0.0
         self._sure_frames = 0
         self._colour_rows = 9 if options.use_products else 3
         rows = self._colour_rows + 4 * options.use_edges + options.use_likelihood + 1
@@ -60,7 +57,7 @@ class PixelBoostingTracker(Tracker[OptionsT]):
         self._classifier.ridge *= RIDGE
         self._counts = np.zeros((LEVELS**3, 2), np.float32)
 
-        self._describe(frame, box)
+        self._describe(frame)
         inner = self._window.box
         labels, weights = self._labels(inner)
         if options.use_likelihood:
@@ -75,31 +72,26 @@ class PixelBoostingTracker(Tracker[OptionsT]):
         )
 
     def _step(self, frame: Frame) -> Result:
-        options, last = self.options, self._box
-        self._describe(frame, Box(last.x + self._lead[0], last.y + self._lead[1], last.w, last.h))
+        self._describe(frame)
         self._classify()
-        found = self._map.peak(self._window.box, options.wide_search)
+        found = self._map.peak(self._window.box)
         inside, ring = self._map.levels(found)
         if not self._loss.judge(inside - ring):
-            self._lead = 0.0, 0.0
             return Result(None, inside - ring)
         if self._loss.sure:
             found = self._resized(found, inside, ring)
             self._sure_frames += 1
-            if self._sure_frames % options.learn_every == 0:
+            if self._sure_frames % self.options.learn_every == 0:
                 self._learn(found)
         self._box = self._window.in_frame(found)
-        if options.wide_search:
-            (x, y), (last_x, last_y) = self._box.centre, last.centre
-            self._lead = MOMENTUM * (x - last_x), MOMENTUM * (y - last_y)
         return Result(self._box, inside - ring)
 
     def _confidence(self) -> tuple[NDArray[np.float32], Box]:
         return self._map.image(), self._window.region
 
-    def _describe(self, frame: Frame, box: Box) -> None:
+    def _describe(self, frame: Frame) -> None:
         """Crop the outer rectangle. A sample is colours, edges, likelihood and 1, in that order."""
-        self._window = SearchWindow(frame, box, self.options.margin, SIDE)
+        self._window = SearchWindow(frame, self._box, self.options.margin, SIDE)
         samples, colours = self._samples, self._colour_rows
         colour_features(self._window.pixels, samples[:colours])
         if self.options.use_edges:
