@@ -18,6 +18,7 @@ EXTRAS["test"] = [
     "psutil>=5.9",
     "pytest>=7,<9.1",  # launch_testing's plugin does not load in 9.1
     "scikit-learn>=1.0",
+    "six",  # got10k imports it without declaring it
 ]
 
 

@@ -18,6 +18,9 @@ from boost_tracker.trackers.registry import DEFAULT_TRACKER, create_tracker
 DEFAULT_ID = "0"
 """The id of a target that was given none."""
 
+FORGET_AFTER = 30.0
+"""The seconds for which the node and the command line keep a lost target."""
+
 _CORES = min(os.cpu_count() or 1, 4)
 
 LateFrame = Callable[[], Frame | None]

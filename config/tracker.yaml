@@ -56,7 +56,7 @@
       seed: 0
       # Weak learners (K). More can fit a many-coloured target on plain colour features; fewer are
       # faster and steadier. (a whole number from 1 to 16)
-      n_learners: 2
+      n_learners: 3
       # Frames from one training batch to the next. Raise it for a longer memory and less drift;
       # lower it for a slow camera or a target that changes fast. (a whole number from 1 to 30)
       learn_every: 3
@@ -85,9 +85,9 @@
       # it for fast motion; lower it for more detail and fewer look-alikes. (a number from 0.5 to
       # 3.0)
       margin: 1.35
-      # Look ahead along the target's motion, and start mean shift at the best place in the outer
-      # rectangle. Off, it starts at the last box, and fast targets escape. (true or false)
-      wide_search: true
+      # The share of the last move that is expected again. Raise it for fast, smooth motion; lower
+      # it for a shaking camera. (a number from 0.0 to 1.0)
+      momentum: 0.5
       # The vote at which a pixel's confidence is zero. Raise it in clutter; lower it to hold a
       # faint target. (a number from -1.0 to 0.5)
       confidence_floor: -0.35
@@ -110,7 +110,7 @@
       memory: 15
       # Each remembered batch counts exp(-1/sigma) times as much as the one before it. Lower it to
       # trust old batches and resist drift; raise it to adapt sooner. (a number from 0.5 to 100.0)
-      sigma: 1.3
+      sigma: 2.0
 
     cascade:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
@@ -232,7 +232,7 @@
       n_learners: 3
       # Frames from one training batch to the next. Raise it for a longer memory and less drift;
       # lower it for a slow camera or a target that changes fast. (a whole number from 1 to 30)
-      learn_every: 3
+      learn_every: 4
       # Never forget the marked frame. Turn it off for a target that will not look like that
       # again; the box then drifts more. (true or false)
       keep_first: true
@@ -258,9 +258,9 @@
       # it for fast motion; lower it for more detail and fewer look-alikes. (a number from 0.5 to
       # 3.0)
       margin: 1.35
-      # Look ahead along the target's motion, and start mean shift at the best place in the outer
-      # rectangle. Off, it starts at the last box, and fast targets escape. (true or false)
-      wide_search: true
+      # The share of the last move that is expected again. Raise it for fast, smooth motion; lower
+      # it for a shaking camera. (a number from 0.0 to 1.0)
+      momentum: 0.5
       # The vote at which a pixel's confidence is zero. Raise it in clutter; lower it to hold a
       # faint target. (a number from -1.0 to 0.5)
       confidence_floor: -0.35

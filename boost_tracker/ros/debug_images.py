@@ -1,7 +1,6 @@
 """The overlay and the confidence image. Neither is made while nobody subscribes."""
 
 from collections.abc import Mapping
-from functools import reduce
 from typing import Any
 
 import cv2
@@ -35,11 +34,12 @@ class DebugImages:
     def publish_confidence(self, header: Any, frame: Frame, targets: Targets) -> None:
         """Each pixel has the highest confidence of any target."""
         if _watched(self._confidence):
-            maps = (t.tracker.confidence_map() for t in targets.all.values() if not t.backlog)
-            blank = np.zeros((frame.height, frame.width), np.uint8)
-            fitting = (each for each in maps if each.shape == blank.shape)
-            image = self._bridge.cv2_to_imgmsg(reduce(np.maximum, fitting, blank), "mono8")
-            _send(self._confidence, image, header)
+            highest = np.zeros((frame.height, frame.width), np.uint8)
+            for target in targets.all.values():
+                values = target.tracker.confidence_map()
+                if not target.backlog and values.shape == highest.shape:
+                    np.maximum(highest, values, out=highest)
+            _send(self._confidence, self._bridge.cv2_to_imgmsg(highest, "mono8"), header)
 
     def publish_overlay(
         self, header: Any, frame: Frame, targets: Targets, located: Mapping[str, Location]

@@ -68,16 +68,16 @@ class TrackerNode(LifecycleNode):
         options: NodeOptions = self._settings[""]
         return options
 
-    def on_configure(self, _: Any) -> TransitionCallbackReturn:
+    def on_configure(self, state: Any) -> TransitionCallbackReturn:
         return self._transition(lambda: self._load(self._options.tracker))
 
-    def on_activate(self, _: Any) -> TransitionCallbackReturn:
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
         return self._transition(self._open)
 
-    def on_deactivate(self, _: Any) -> TransitionCallbackReturn:
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
         return self._transition(self._close)
 
-    def on_cleanup(self, _: Any) -> TransitionCallbackReturn:
+    def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
         return self._transition(self._close, self._marking.reset)
 
     on_shutdown = on_error = on_cleanup

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import Options, option
+from boost_tracker.targets import FORGET_AFTER
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, TRACKERS, options_class
 
 
@@ -23,7 +24,7 @@ class NodeOptions(Options):
         "", "The target that ~/target, its pose and its bearing follow. Empty: the first marked."
     )
     forget_after: float = option(
-        30.0,
+        FORGET_AFTER,
         "Seconds after which a lost target is dropped. Lower it where look-alikes pass by; "
         "0 means never.",
         0.0,

@@ -13,7 +13,7 @@ from vision_msgs.msg import Detection2DArray
 
 from boost_tracker.messages import Messages, Position
 from boost_tracker.options import Options, option
-from boost_tracker.ros.outputs import _RosTypes
+from boost_tracker.ros.outputs import RosTypes
 from boost_tracker.ros.parameters import Parameters
 from boost_tracker.ros.qos import publisher
 from boost_tracker.ros.running import run, steady_timer
@@ -48,7 +48,7 @@ class SimulatedCamera(Node):
         self._options, self._playing = options, not options.wait_for_command
         self._scene = Scene(options.width, options.width * 3 // 4, options.seed)
         self._pose, self._twist, self._seconds = Pose2(), Twist(), 0.0
-        self._bridge, self._messages = CvBridge(), Messages(_RosTypes())
+        self._bridge, self._messages = CvBridge(), Messages(RosTypes())
         self._image = publisher(self, Image, "image", 5)
         self._depth = publisher(self, Image, "depth", 5)
         self._info = publisher(self, CameraInfo, "camera_info")
@@ -95,7 +95,7 @@ class SimulatedCamera(Node):
         )
 
     def _true_detections(self, header: Header, view: View) -> Detection2DArray:
-        """The target if it is in view. The score is its visible share, the pose's z its distance."""
+        """The target, if in view. The score is its visible share, the pose's z its distance."""
         truth = Detection2DArray(header=header)
         if view.box is not None:
             position = Position((0.0, 0.0, view.distance), [0.0] * 36)

@@ -8,11 +8,12 @@ import pytest
 launch_testing = pytest.importorskip("launch_testing")
 
 from harness import Client  # noqa: E402
-from launch import LaunchDescription  # noqa: E402
 from launch.actions import IncludeLaunchDescription  # noqa: E402
 from launch_testing.actions import ReadyToTest  # noqa: E402
 from launch_testing.asserts import assertExitCodes  # noqa: E402
 from rig import FIRST, Rig, assert_on, first_at, view  # noqa: E402
+
+from launch import LaunchDescription  # noqa: E402
 
 LAUNCH_FILE = Path(__file__).resolve().parents[2] / "launch/tracker.launch.py"
 ARGUMENTS = {
