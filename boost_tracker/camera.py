@@ -13,6 +13,7 @@ Vector = tuple[float, float, float]
 
 _COEFFICIENTS = {"plumb_bob": 14, "rational_polynomial": 14, "equidistant": 4, "fisheye": 4}
 """The most that OpenCV takes for each model. Missing ones are zero."""
+_LARGEST = 1e9
 _MAX_STEPS = 30
 _TOLERANCE = 1e-7
 """In focal lengths: a ten-thousandth of a pixel on most cameras."""
@@ -45,9 +46,9 @@ class Camera:
         matrix = np.reshape(info.p, (3, 4)) if projected else np.reshape(info.k, (3, 3))
         (fx, _, cx), (_, fy, cy) = matrix[:2, :3].tolist()
         distortion = () if rectified else tuple(map(float, info.d))
-        if not all(map(math.isfinite, (fx, fy, cx, cy, *distortion))):
-            raise ValueError("camera_info holds numbers that are not finite")
-        if min(fx, fy) <= 0:
+        if not all(abs(value) < _LARGEST for value in (fx, fy, cx, cy, *distortion)):
+            raise ValueError(f"camera_info holds numbers that are not finite, or past {_LARGEST:g}")
+        if min(fx, fy) < 1 / _LARGEST:
             raise ValueError(
                 f"the camera is uncalibrated: camera_info has a focal length of {fx:g}"
             )

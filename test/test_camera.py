@@ -82,6 +82,8 @@ def test_covariance_is_long_along_the_ray_and_knows_no_orientation():
         (info(k=[0.0] * 9), "uncalibrated"),
         (info(d=[math.nan] * 5), "not finite"),
         (info("double_sphere", [0.1, 0.5]), "'double_sphere'.*plumb_bob"),
+        (info(k=[1e300] * 9), "past 1e"),
+        (info(k=[1e-300] * 9), "uncalibrated"),
         (info(width=0), "empty"),
         (info(height=360), "640x360.*640x480"),
     ],

@@ -40,11 +40,13 @@ def _header(stream: io.BytesIO) -> tuple[str | None, tuple[int, int]]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             image = Image.open(stream, formats=_FORMATS)
+            # OpenCV allocates whatever length a PNG's chunk claims, up to 4 GB.
+            image.verify()
     except Image.DecompressionBombError:
         raise ValueError(
             f"the compressed image claims a size past the limit of {MAX_FRAME_PIXELS} pixels"
         ) from None
-    except (OSError, ValueError):
+    except (OSError, ValueError, SyntaxError, IndexError):
         raise ValueError(
             f"the compressed image ({len(stream.getvalue())} bytes) is corrupt, "
             f"or is none of {', '.join(_FORMATS)}"

@@ -150,6 +150,14 @@ def test_a_small_file_that_claims_to_be_huge_is_refused_before_allocation(side):
         tracemalloc.stop()
 
 
+def test_a_png_chunk_that_claims_gigabytes_never_reaches_opencv(monkeypatch):
+    png = bytearray(packed(PICTURE, ".png"))
+    struct.pack_into(">I", png, png.index(b"IDAT") - 4, 2**31 - 1)
+    monkeypatch.delattr(cv2, "imdecode")
+    with pytest.raises(ValueError, match="corrupt"):
+        decode(compressed(png))
+
+
 @pytest.mark.parametrize(("encoding", "dtype"), [("16UC1", "u2"), ("32FC1", "f4")])
 @pytest.mark.parametrize(("padding", "big_endian"), [(0, False), (3, False), (4, True)])
 def test_depth_keeps_its_values(encoding, dtype, padding, big_endian):
