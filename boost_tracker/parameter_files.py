@@ -1,6 +1,6 @@
 """ROS 2 parameter files, read as rcl reads them, so that a file means the same to the node."""
 
-import json
+import math
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -50,17 +50,27 @@ def format_parameters(
     values: Mapping[str, Value], comments: Mapping[str, str] | None = None, header: str = ""
 ) -> str:
     """A parameter file for any namespace. Dotted names nest, each under its comment."""
-    lines = [f"# {line}".rstrip() for line in header.splitlines()] + ["/**:", f"  {_SECTION}:"]
+    lines = [*map(_comment, header.splitlines()), "/**:", f"  {_SECTION}:"]
     groups: dict[str, list[str]] = {"": []}
     for name, value in values.items():
         group, _, leaf = name.rpartition(".")
-        indent = " " * (6 if group else 4)
         comment = textwrap.wrap((comments or {}).get(name, ""), 90)
-        # JSON quotes every text; YAML spells a float so that no parser takes it for text.
-        text = yaml.safe_dump(value).split()[0] if isinstance(value, float) else json.dumps(value)
-        entry = [*(f"{indent}# {line}" for line in comment), f"{indent}{leaf}: {text}"]
-        groups.setdefault(group, ["", f"    {group}:"]).extend(entry)
+        entry = [*map(_comment, comment), f"{_spelt(leaf)}: {_spelt(value, quoted=True)}"]
+        indented = [" " * (6 if group else 4) + line for line in entry]
+        groups.setdefault(group, ["", f"    {_spelt(group)}:"]).extend(indented)
     return "\n".join(lines + [line for group in groups.values() for line in group]) + "\n"
+
+
+def _comment(line: str) -> str:
+    return ("# " + "".join(c if c.isprintable() else "?" for c in line)).rstrip()
+
+
+def _spelt(value: Any, quoted: bool = False) -> str:
+    """YAML on one line. Text values are quoted, or rcl would take `1e3` for a number."""
+    if isinstance(value, list):
+        return f"[{', '.join(_spelt(item, quoted) for item in value)}]"
+    style = '"' if quoted and isinstance(value, str) else None
+    return yaml.safe_dump(value, default_style=style, width=math.inf).removesuffix("...\n").strip()
 
 
 def parse_value(text: str) -> Value:
@@ -73,6 +83,8 @@ def parse_value(text: str) -> Value:
         return int(text, 0)
     if re.fullmatch(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?", text):
         return float(text)
+    if re.fullmatch(r"[-+]?\.?(inf|nan)", text.lower()):
+        return float(text.replace(".", ""))
     return text
 
 
@@ -91,6 +103,8 @@ def _sections(data: bytes) -> dict[str, dict[str, Any]]:
     sections: dict[str, dict[str, Any]] = {}
     for document in yaml.compose_all(data, yaml.BaseLoader):
         for keys, value in _leaves(document, ()):
+            if not keys and value == "":  # An empty document, as after a closing `---`.
+                continue
             if _SECTION not in keys[1:]:
                 raise ValueError(
                     f"{'.'.join(keys) or 'the text'} is not under a node's name and {_SECTION}; "

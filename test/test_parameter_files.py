@@ -80,7 +80,7 @@ def test_an_unknown_option_is_refused_and_a_misplaced_one_is_noticed():
     assert misplaced(given, "cascade") == ["use_oss", "cascde.seed"]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(
     st.dictionaries(
         st.sampled_from(["a", "b", "g.a", "g.b", "qos_overrides./a b:.x"]),

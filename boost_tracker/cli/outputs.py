@@ -22,7 +22,7 @@ def check_outputs(arguments: Namespace, *names: str) -> None:
         if (other := outputs.setdefault(path.resolve(), name)) != name:
             raise ValueError(f"{about} is also given as --{other}")
         resumed = arguments.command == "label"
-        if path.exists() and any(_is_part(path, whole, resumed) for whole in inputs):
+        if path.name == "metadata.yaml" or any(_is_part(path, each, resumed) for each in inputs):
             raise ValueError(f"{about} would overwrite an input; choose another name")
         if path.is_dir() or (name == "bag" and path.exists()):
             raise ValueError(f"{about} already exists{' as a folder' * path.is_dir()}")
@@ -68,6 +68,8 @@ def _listed(arguments: Namespace, name: str) -> list[str | Path]:
 
 def _is_part(path: Path, whole: Path, resumed: bool) -> bool:
     """In a source's folder, only the kinds of file that no source is made of may be replaced."""
+    if not path.exists():
+        return False
     whole = whole.parent if whole.name == "metadata.yaml" else whole
     if not whole.is_dir():
         return whole.exists() and path.samefile(whole)

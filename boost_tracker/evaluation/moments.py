@@ -14,7 +14,8 @@ from boost_tracker.imaging.drawing import OTHER, PRIMARY, draw_box, draw_overlay
 from boost_tracker.sources.base import Shot, Source
 
 MOMENTS = 3
-PICTURE_SIDE = 400
+PICTURE_SIDE = 600
+"""Pixels: large enough that `draw_box` takes a pen that shows."""
 
 
 class Picture(NamedTuple):
@@ -82,4 +83,4 @@ def _drawn(shot: Shot, truth: Box | None, box: Box) -> bytes:
         draw_box(canvas, truth.scaled(zoom), OTHER, "label")
     if not np.isnan(box.x):
         draw_box(canvas, box.scaled(zoom), PRIMARY, "tracker")
-    return cv2.imencode(".jpg", canvas, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    return cv2.imencode(".jpg", canvas, [cv2.IMWRITE_JPEG_QUALITY, 60])[1].tobytes()

@@ -24,6 +24,7 @@ _ALIASES = {"left": "x", "top": "y", "width": "w", "height": "h", "frame_index":
 _ALIASES |= {"xmin": "x", "ymin": "y", "x1": "x", "y1": "y", "xmax": "x2", "ymax": "y2"}
 _MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
+_COMMENT = re.compile(r"^ *[#%]+(?!N/A) *")
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\s]")
 
@@ -79,7 +80,7 @@ def _table(lines: Iterator[str]) -> tuple[list[str], Iterator[Row]]:
     for number, line in enumerate(lines, 1):
         # Beside the first two, a comma is a decimal mark.
         delimiter = next((mark for mark in ";\t," if mark in line.strip()), " ")
-        bare = line.lstrip("#% ")
+        bare = _COMMENT.sub("", line)
         cells = next(_rows([bare], delimiter, 0), (0, []))[1]
         names = [re.sub(r"\s*[(\[].*", "", cell).strip().lower() for cell in cells]
         names = [_ALIASES.get(name, name) for name in names]
@@ -89,7 +90,7 @@ def _table(lines: Iterator[str]) -> tuple[list[str], Iterator[Row]]:
             if "x3" in names or any(names.count(name) > 1 for name in LABEL_COLUMNS):
                 raise ValueError(f"line {number}: the header names more than one box or column")
             return names, _rows(lines, delimiter, number)
-        if bare == line.lstrip(" ") and any(names) and all(map(_is_value, names)):
+        if bare == line and any(names) and all(map(_is_value, names)):
             if title:
                 break
             return [], _rows(itertools.chain([line], lines), delimiter, number - 1)
@@ -112,7 +113,7 @@ def _rows(lines: Iterable[str], delimiter: str, before: int) -> Iterator[Row]:
         if len(cells) == 1:
             # Benchmarks mix separators within one file.
             cells = re.split(r"[,\s]+", cells[0].strip())
-        if cells and cells != [""] and not cells[0].startswith("#"):
+        if cells and cells != [""] and not _COMMENT.match(cells[0]):
             yield before + reader.line_num, cells
 
 

@@ -87,9 +87,14 @@ def with_labels(source: Source, labels: Labels) -> Iterator[tuple[Shot, Label | 
         for _ in source:
             pass
         labels.check_fit(source)
-    started = False
+    started, stamps = False, dict[int, int]()
     for shot in source:
         label = labels.at(shot, source)
+        if label and labels.by_stamp and stamps.setdefault(shot.stamp, shot.index) != shot.index:
+            raise ValueError(
+                f"frames {stamps[shot.stamp]} and {shot.index} of {source.path} have the same "
+                "stamp, so labels need frame numbers"
+            )
         started = started or bool(label and label.box)
         if started:
             yield shot, label

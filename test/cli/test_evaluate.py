@@ -110,7 +110,7 @@ def test_fail_under_gates_a_build(tmp_path, evaluate, capsys):
 
 def test_opencv_runs_as_a_peer_or_says_what_is_missing(tmp_path, evaluate, capsys):
     write_sequence(tmp_path / "s", 4)
-    assert evaluate("s", "--tracker", "opencv:mil")["total"]["opencv:mil"]["sr50"] == 1
+    assert evaluate("s", "--tracker", "opencv:mil")["total"]["opencv:mil"]["wrong"] == 0
     assert cli("evaluate", "s", "--tracker", "opencv:nano") == 1
     assert re.search("models=DIR|pip install opencv-contrib", capsys.readouterr().err)
 

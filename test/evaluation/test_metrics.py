@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from got10k.experiments import ExperimentOTB
-from got10k.utils.metrics import center_error, rect_iou
 
 from boost_tracker.evaluation import metrics
 
@@ -9,6 +7,10 @@ HIT, HALF, MISS, NONE = (0, 0, 10, 10), (0, 0, 10, 5), (50, 50, 10, 10), (np.nan
 
 
 def test_overlaps_errors_and_curves_agree_with_the_got10k_toolkit():
+    pytest.importorskip("got10k")
+    from got10k.experiments import ExperimentOTB
+    from got10k.utils.metrics import center_error, rect_iou
+
     random = np.random.default_rng(0)
     truth = random.uniform(20, 90, (500, 4))
     boxes = truth + random.normal(0, 1, (500, 4)) * random.uniform(0, 25, (500, 1)) * (

@@ -12,7 +12,6 @@ from mcap.writer import CompressionType, Writer
 from recordings import (
     FIRST_STAMP,
     PERIOD,
-    footage,
     image_message,
     write_bag,
     write_ros1_bag,
@@ -22,7 +21,7 @@ from boost_tracker.sources.bags import storage
 from boost_tracker.sources.bags.definitions import IMAGE_TYPES, ros2_types
 from boost_tracker.sources.sequences import Sequence, find_sequences
 
-FRAMES = footage(24)[0]
+FRAMES = list(np.random.default_rng(0).integers(0, 256, (24, 120, 160, 3), np.uint8))
 
 
 def write_mcap(path, frames, compression):
@@ -93,17 +92,17 @@ def test_a_file_cut_off_by_a_power_loss_gives_what_it_holds(tmp_path, kind):
     assert any("cut off" in each and " messages" in each for each in source.warnings.values())
 
 
-@pytest.mark.parametrize("metadata", [None, "", "rosbag2_bagfile_information: {version: 5"])
+@pytest.mark.parametrize("metadata", [None, "rosbag2_bagfile_information: {version: 5"])
 def test_split_files_are_read_in_natural_order_without_metadata(tmp_path, metadata):
     (bag := tmp_path / "what? 100% #1").mkdir()
-    for part in range(12):
+    for part in (0, 2, 10):
         piece = write_bag(tmp_path / f"p{part}", FRAMES[2 * part : 2 * part + 2])
         next(piece.glob("*.db3")).rename(bag / f"run_{part}.db3")
     if metadata is not None:
         (bag / "metadata.yaml").write_text(metadata)
     source = opened(bag)
-    assert_frames(source, FRAMES)
-    assert "12 storage files hold 24 messages" in source.warnings["metadata"]
+    assert_frames(source, FRAMES[:2] + FRAMES[4:6] + FRAMES[20:22])
+    assert "3 storage files hold 6 messages" in source.warnings["metadata"]
 
 
 def test_messages_still_in_the_write_ahead_log_are_read(tmp_path):

@@ -94,7 +94,7 @@ def test_the_labels_of_another_recording_are_refused(tmp_path, text, cause):
 def test_labels_by_stamp_are_refused_when_frames_share_one(tmp_path):
     (tmp_path / "l.csv").write_text("stamp,x,y,w,h\n0,1,2,3,4")
     bag = write_bag(tmp_path / "b", FRAMES, stamps=[0] * 12)
-    with pytest.raises(ValueError, match="frames 0 and 1 .* same stamp"):
+    with pytest.raises(ValueError, match=r"frames 0 and 1 .* same stamp"):
         labelled(Sequence("", bag, tmp_path / "l.csv"))
 
 

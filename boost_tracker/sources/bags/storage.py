@@ -18,9 +18,10 @@ from typing import Any, BinaryIO, NamedTuple
 import lz4.frame
 import zstandard
 from mcap import records as mcap
-from mcap.exceptions import EndOfFile
+from mcap.data_stream import ReadDataStream
+from mcap.opcode import Opcode
 from mcap.reader import SeekingReader
-from mcap.stream_reader import StreamReader
+from mcap.writer import MCAP0_MAGIC
 from rosbags.rosbag1 import reader as ros1
 
 MAX_MESSAGE_BYTES = 256 * 2**20
@@ -141,24 +142,42 @@ def _mcap_topic(channel: mcap.Channel, schemas: dict[int, mcap.Schema]) -> Topic
 
 
 def _mcap_records(file: BinaryIO) -> Iterator[Record]:
+    if file.read(len(MCAP0_MAGIC)) != MCAP0_MAGIC:
+        raise ValueError("it does not start as an MCAP file does")
     schemas: dict[int, mcap.Schema] = {}
     topics: dict[int, Topic] = {}
-    for outer in StreamReader(file, emit_chunks=True, record_size_limit=MAX_MESSAGE_BYTES).records:
-        for record in _mcap_chunk(outer) if isinstance(outer, mcap.Chunk) else [outer]:
-            if isinstance(record, mcap.Message):
-                yield Record(topics[record.channel_id], record.log_time, record.data)
-            elif isinstance(record, mcap.Schema):
-                schemas[record.id] = record
-            elif isinstance(record, mcap.Channel):
-                topics[record.id] = _mcap_topic(record, schemas)
+    for opcode, data in _mcap_unchunked(file):
+        fields = ReadDataStream(io.BytesIO(data))
+        if opcode == Opcode.MESSAGE:
+            message = mcap.Message.read(fields, len(data))
+            yield Record(topics[message.channel_id], message.log_time, message.data)
+        elif opcode == Opcode.SCHEMA:
+            schema = mcap.Schema.read(fields)
+            schemas[schema.id] = schema
+        elif opcode == Opcode.CHANNEL:
+            channel = mcap.Channel.read(fields)
+            topics[channel.id] = _mcap_topic(channel, schemas)
+        elif opcode in (Opcode.DATA_END, Opcode.FOOTER):
+            return
+    raise EOFError
 
 
-def _mcap_chunk(chunk: mcap.Chunk) -> Iterator[mcap.McapRecord]:
-    stream = _decompressed(io.BytesIO(chunk.data), chunk.compression)
-    with suppress(EndOfFile):
-        yield from StreamReader(
-            stream, skip_magic=True, emit_chunks=True, record_size_limit=MAX_MESSAGE_BYTES
-        ).records
+def _mcap_unchunked(stream: BinaryIO, outer: bool = True) -> Iterator[tuple[int, bytes]]:
+    """mcap's own StreamReader unpacks a chunk whole, with no limit, and drops one that is cut."""
+    while prefix := stream.read(9):
+        # No record has the opcode 0, but a disk may fill the end of a file with zeros.
+        if len(prefix) < 9 or not prefix[0]:
+            raise EOFError
+        length = _check_length(int.from_bytes(prefix[1:], "little"))
+        data = stream.read(length)
+        if outer and prefix[0] == Opcode.CHUNK:
+            chunk = mcap.Chunk.read(ReadDataStream(io.BytesIO(data)))
+            inside = _decompressed(io.BytesIO(chunk.data), chunk.compression)
+            yield from _mcap_unchunked(inside, outer=False)
+        elif len(data) == length:
+            yield prefix[0], data
+        if len(data) < length:
+            raise EOFError
 
 
 def _ros1_records(file: BinaryIO) -> Iterator[Record]:
@@ -191,4 +210,4 @@ def _ros1_unchunked(stream: BinaryIO, outer: bool = True) -> Iterator[tuple[ros1
         elif len(data) == length:
             yield header, data
         if len(data) < length:
-            raise EOFError("the file ends inside a record")
+            raise EOFError
