@@ -46,6 +46,8 @@ def tracker_node(context):
     node = Node(
         package="boost_tracker",
         executable="tracker_node",
+        # With a name, the arguments win over any section of the parameter file.
+        name="boost_tracker",
         namespace=given["namespace"],
         output="screen",
         parameters=[parameter_file, *([overrides] if overrides else [])],

@@ -10,6 +10,29 @@ confine_ros()
 # A wrong type in a message field then fails an assertion, where it would abort the process.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 
+NO_ROSDEP_KEY = ("mcap", "optuna", "rosbags")
+"""Libraries of the command line that a workspace set up by rosdep alone does not have."""
+
+
+class _Module(pytest.Module):
+    def collect(self):
+        try:
+            return super().collect()
+        except self.CollectError as error:
+            if (missing := getattr(error.__cause__, "name", None)) in NO_ROSDEP_KEY:
+                pytest.skip(f"needs {missing}, from pip", allow_module_level=True)
+            raise
+
+
+if not pytest.__version__.startswith("6."):  # Humble's names this hook's argument differently
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makemodule(module_path, parent):
+        """launch_testing imports every file, and one that skips or fails takes its folder along."""
+        if "generate_test_description" in module_path.read_text("utf-8"):
+            return None
+        return _Module.from_parent(parent, path=module_path)
+
 
 @pytest.fixture(scope="session")
 def data():
