@@ -10,6 +10,9 @@ from boost_tracker.extras import require
 from experiments.inputs import Inputs
 
 EXPERIMENTS = (
+    "parag_figures",
+    "parag_table2",
+    "parag_table3",
     "hu_table1",
     "hu_figures",
     "hu_stages",

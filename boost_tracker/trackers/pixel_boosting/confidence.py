@@ -66,8 +66,8 @@ def mean_shift(values: Whole, cx: float, cy: float, w: float, h: float) -> tuple
                 value = np.float32(values[row, column]) * cover[column]
                 held, moment = held + value, moment + value * np.float32(column)
             part = min(max(h / 2 + 0.5 - abs(row + 0.5 - cy), 0.0), 1.0)
-            total += part * held
-            across, down = across + part * moment, down + part * held * row
+            total += part * float(held)
+            across, down = across + part * float(moment), down + part * float(held) * row
         if total == 0:
             break
         dx, dy = across / total + 0.5 - cx, down / total + 0.5 - cy
@@ -87,7 +87,7 @@ class ConfidenceMap:
 
     def image(self) -> NDArray[np.float32]:
         """The map, from 0 to 1."""
-        return np.divide(self._values, FULL, dtype=np.float32)
+        return (self._values / FULL).astype(np.float32)
 
     def peak(self, box: Box) -> Box:
         """Where mean shift ends, from this box."""
@@ -102,11 +102,13 @@ class ConfidenceMap:
         # A box in a corner has 0.69 of its area as ring. Much less is too little to judge by.
         return inside / box.area, ring / max(seen, 0.6 * box.area)
 
-    def edge_levels(self, box: Box) -> tuple[float, float]:
-        """The mean confidence along the left and right edges, and along the top and bottom."""
+    def edge_levels(self, box: Box, inside: float, ring: float) -> list[float]:
+        """How full the box's sides are, then its ends: 0 at the ring's level, 1 at the inside's."""
         sums, (cx, cy), (_, _, w, h) = self._sums, box.centre, box
         outer, inner, area = 1 + BAND, 1 - BAND, 2 * BAND * w * h
-        return (
-            (mass(sums, cx, cy, outer * w, h) - mass(sums, cx, cy, inner * w, h)) / area,
-            (mass(sums, cx, cy, w, outer * h) - mass(sums, cx, cy, w, inner * h)) / area,
+        strips = (
+            mass(sums, cx, cy, outer * w, h) - mass(sums, cx, cy, inner * w, h),
+            mass(sums, cx, cy, w, outer * h) - mass(sums, cx, cy, w, inner * h),
         )
+        contrast = max(inside - ring, 0.02)
+        return [min(max((strip / area - ring) / contrast, 0.0), 1.0) for strip in strips]

@@ -61,11 +61,18 @@ class PixelBoostingOptions(TrackerOptions):
         "loose box on a plain target, but wears away a varied one.",
     )
     margin: float = option(
-        1.5,
+        1.35,
         "How much wider and higher than the box the outer rectangle is, in sides of the box. "
         "Raise it for fast motion; lower it for more detail and fewer look-alikes.",
         0.5,
         3.0,
+    )
+    keep_offset: float = option(
+        0.6,
+        "The share that is kept of the marked box's offset from the confidence's peak. Raise it "
+        "if the box slides to the target's most striking part; lower it if the target turns.",
+        0.0,
+        1.0,
     )
     confidence_floor: float = option(
         -0.35,

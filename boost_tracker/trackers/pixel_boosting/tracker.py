@@ -33,8 +33,8 @@ STRIDE = 5
 RIDGE = 0.005 * SIDE**2 / STRIDE
 LEVELS, COLOUR_RATE = 16, 0.03
 """Of the colour counts: levels a channel, and the share that each batch renews."""
-EDGE_LEVEL = 0.32
-"""Where the edges of a well-fitted box lie, from the ring's confidence (0) to the inside's (1)."""
+EDGE_LEVEL, OWN_EDGES = 0.31, 0.25
+"""How full the edges of a well-fitted box are, and how far the marked box's own correct that."""
 ASPECT_RATE, PULL = 0.2, 0.135
 """As shares of `scale_rate`: how fast the aspect changes, and the size returns to the first."""
 
@@ -67,6 +67,12 @@ class PixelBoostingTracker(Tracker[OptionsT]):
         self._classifier.learn(self._samples, labels, weights / np.float32(STRIDE))
         self._classify()
         inside, ring = self._map.levels(inner)
+        peak, kept = self._map.peak(inner), options.keep_offset
+        self._offset = kept * (inner.x - peak.x) / inner.w, kept * (inner.y - peak.y) / inner.h
+        self._edge_goals = [
+            EDGE_LEVEL + OWN_EDGES * (level - EDGE_LEVEL)
+            for level in self._map.edge_levels(inner, inside, ring)
+        ]
         self._loss = LossJudge(
             options.lost_below, options.found_above, options.learn_above, usual=inside - ring
         )
@@ -74,7 +80,8 @@ class PixelBoostingTracker(Tracker[OptionsT]):
     def _step(self, frame: Frame) -> Result:
         self._describe(frame)
         self._classify()
-        found = self._map.peak(self._window.box)
+        x, y, w, h = self._map.peak(self._window.box)
+        found = Box(x + self._offset[0] * w, y + self._offset[1] * h, w, h)
         inside, ring = self._map.levels(found)
         if not self._loss.judge(inside - ring):
             return Result(None, inside - ring)
@@ -108,10 +115,8 @@ class PixelBoostingTracker(Tracker[OptionsT]):
 
     def _resized(self, box: Box, inside: float, ring: float) -> Box:
         """Grow where the edges look like the inside, and shrink where they look like the ring."""
-        wider, higher = (
-            min(max((level - ring) / max(inside - ring, 0.02), 0.0), 1.0) - EDGE_LEVEL
-            for level in self._map.edge_levels(box)
-        )
+        sides, ends = self._map.edge_levels(box, inside, ring)
+        wider, higher = sides - self._edge_goals[0], ends - self._edge_goals[1]
         size, aspect = (wider + higher) / 2, ASPECT_RATE * (wider - higher) / 2
         across = size + aspect + PULL * math.log(self._marked.w / self._box.w)
         down = size - aspect + PULL * math.log(self._marked.h / self._box.h)
