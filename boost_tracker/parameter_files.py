@@ -120,8 +120,8 @@ def _sections(data: bytes) -> dict[str, dict[str, Any]]:
 def _leaves(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
     if isinstance(node, yaml.MappingNode):
         for key, child in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise ValueError(f"line {key.start_mark.line + 1}: a name must be plain text")
+            if not isinstance(key, yaml.ScalarNode) or "" in key.value.split("."):
+                raise ValueError(f"line {key.start_mark.line + 1}: a name is missing or malformed")
             yield from _leaves(child, (*keys, key.value))
     elif isinstance(node, yaml.ScalarNode):
         yield keys, node.value if node.style else parse_value(node.value)

@@ -42,7 +42,7 @@ def nodes(context):
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
     for name in ("bag", "output"):
         given[name] = str(Path(given[name]).expanduser())
-    camera = BagCamera(open_bag(Path(given["bag"])), given["topic"] or None)
+    camera = BagCamera(open_bag(Path(given["bag"])), given["topic"] or None, "topic:=")
     # Unwrapped, a text would be read as YAML.
     parameters = {name: ParameterValue(given[name], value_type=str) for name in PLAYER_ARGUMENTS}
     parameters |= {"start": int(given["start"]), "speed": float(given["speed"])}

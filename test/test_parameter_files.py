@@ -60,12 +60,13 @@ def test_scalars_mean_what_they_mean_to_the_node(read, text, value):
         (CLEAN.replace("      ", "\t"), "line 5"),
         (CLEAN.replace("/**", "left") + CLEAN.replace("/**", "right"), "left, right"),
         ("amcl: {ros__parameters: {a: 1}}", "only for amcl"),
+        ("/**:\n  ros__parameters:\n    &a:\n      seed: 1", "line 3: a name is missing"),
         ("a: &a [x]\nb: [*a, *a]", "alias"),
         ("[" * 5000, "limit"),
         ("#" * 2**21, "limit"),
         (b"\x80\x81", "character"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_file_is_named_with_its_fault(read, content, cause):
     with pytest.raises(ValueError, match=f"p.yaml: .*{cause}"):

@@ -25,7 +25,7 @@ def progress(total: float, unit: str, **settings: Any) -> Any:
     from tqdm import tqdm
 
     seconds = 0.2 if sys.stderr.isatty() else 10.0
-    return tqdm(total=total or None, unit=unit, mininterval=seconds, delay=0.5, **settings)
+    return tqdm(total=total or None, unit=unit, mininterval=seconds, leave=False, **settings)
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
     count = arguments.jobs or (1 if arguments.realtime else None)
     with (
         Workers(count, arguments.scheduler) as workers,
-        progress(len(sequences), "sequence") as bar,
+        progress(len(sequences), "sequence", disable=None) as bar,
         suppress(KeyboardInterrupt),
     ):
         portable = [each.absolute() if arguments.scheduler else each for each in sequences]

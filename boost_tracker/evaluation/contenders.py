@@ -31,7 +31,7 @@ class Contender:
         given = dict(parameters or {})
         name = spec or str(given.get("tracker", DEFAULT_TRACKER))
         tracker, *pairs = name.split(",") if spec else [name]
-        if spec and Path(spec).suffix in (".yaml", ".yml"):
+        if spec and Path(spec).suffix.lower() in (".yaml", ".yml"):
             given |= read_parameters(spec)
             tracker, pairs = str(given.get("tracker", DEFAULT_TRACKER)), []
         if not all("=" in pair for pair in pairs):

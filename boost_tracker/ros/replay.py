@@ -60,7 +60,7 @@ class Replay(Node):
         if not self._options.output or Path(self._options.output).exists():
             raise ValueError(f"output must name a new folder, not {self._options.output!r}")
         self._files = ExitStack()
-        self._store = self._files.enter_context(detections_bag(Path(self._options.output)))
+        self._store: Callable[[int, bytes], None] | None = None
         self._played = self._answers = 0
         self._answered = False
         self._results = self.create_subscription(
@@ -74,10 +74,8 @@ class Replay(Node):
         self._files.close()
         for warning in self._camera.warnings.values():
             self.get_logger().warning(warning)
-        self.get_logger().info(
-            f"Recorded answers to {self._answers} of {self._played} frames "
-            f"in {self._options.output}"
-        )
+        where = f"; they are in {self._options.output}" if self._store else ""
+        self.get_logger().info(f"Answers came for {self._answers} of {self._played} frames{where}")
         super().destroy_node()
 
     def _advertise(self) -> dict[Topic, Any]:
@@ -92,6 +90,9 @@ class Replay(Node):
         }
 
     def _record(self, serialized: bytes) -> None:
+        # Opened late, so that a replay which never began leaves no bag in the next one's way.
+        output = Path(self._options.output)
+        self._store = self._store or self._files.enter_context(detections_bag(output))
         self._store(self._now, serialized)
         self._answers, self._answered = self._answers + 1, True
 

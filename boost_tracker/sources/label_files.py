@@ -15,6 +15,7 @@ from boost_tracker.sources.labels import Label, Labels, chosen_id
 
 MAX_LABEL_ROWS = 1_000_000
 MAX_LINE = 2**17
+MAX_TITLE_LINES = 200
 MAX_COORDINATE = 1e6
 
 RESULT_COLUMNS = ("frame", "stamp", "id", "x", "y", "w", "h", "score")
@@ -25,6 +26,7 @@ _ALIASES |= {"xmin": "x", "ymin": "y", "x1": "x", "y1": "y", "xmax": "x2", "ymax
 _MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 _COMMENT = re.compile(r"^ *[#%]+(?!N/A) *")
+_THOUSANDS = re.compile(r"[1-9],[0-9]{3}")
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\s]")
 
@@ -52,7 +54,8 @@ def read_labels(path: Path, origin: int = 0, id: str | None = None) -> Labels:
         if path.stat().st_size > MAX_LABEL_BYTES:
             raise ValueError(f"larger than the limit of {MAX_LABEL_BYTES} bytes")
         with path.open(encoding="utf-8-sig", newline="") as file:
-            columns, rows = _table(_lines(file))
+            _check_lines(file)
+            columns, rows = _table(file)
             targets, shapes = _targets(columns, rows, origin)
         id = chosen_id(targets, id) if "id" in columns else ""
     except UnicodeDecodeError:
@@ -65,19 +68,19 @@ def read_labels(path: Path, origin: int = 0, id: str | None = None) -> Labels:
     return Labels(str(path), targets[id], convention, id, by_stamp, dense)
 
 
-def _lines(file: TextIO) -> Iterator[str]:
+def _check_lines(file: TextIO) -> None:
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
         if len(line) > MAX_LINE:
             raise ValueError(f"line {number} is longer than the limit of {MAX_LINE} characters")
         if number > MAX_LABEL_ROWS:
             raise ValueError(f"longer than the limit of {MAX_LABEL_ROWS} lines")
-        yield line
+    file.seek(0)
 
 
 def _table(lines: Iterator[str]) -> tuple[list[str], Iterator[Row]]:
     """The header's names, if there is one, and the rows. Titles above them are passed over."""
     title = ""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(itertools.islice(lines, MAX_TITLE_LINES), 1):
         # Beside the first two, a comma is a decimal mark.
         delimiter = next((mark for mark in ";\t," if mark in line.strip()), " ")
         bare = _COMMENT.sub("", line)
@@ -113,6 +116,11 @@ def _rows(lines: Iterable[str], delimiter: str, before: int) -> Iterator[Row]:
         if len(cells) == 1:
             # Benchmarks mix separators within one file.
             cells = re.split(r"[,\s]+", cells[0].strip())
+        for cell in filter(_THOUSANDS.fullmatch, cells if delimiter != ";" else []):
+            raise ValueError(
+                f"line {before + reader.line_num}: the comma in {cell!r} could mark thousands or "
+                "decimals; write numbers as in 1234.5"
+            )
         if cells and cells != [""] and not _COMMENT.match(cells[0]):
             yield before + reader.line_num, cells
 
@@ -185,7 +193,6 @@ def _shifted(box: Box, origin: int) -> Box:
 
 
 def _number(cell: str) -> float:
-    """No coordinate of a camera's frame is written with a thousands separator."""
     if cell.strip().lower() in _MISSING:
         return math.nan
     try:

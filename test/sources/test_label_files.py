@@ -66,6 +66,7 @@ def test_one_based_corners_are_moved_and_the_convention_is_stated(read):
     [
         ("", "no labels"),
         ("x,y,w,h\n", "no labels"),
+        ('"1,041",2,3,4', "line 1: .* thousands or decimals"),
         ("0,10,20,30,40\n", "line 1: 5 values"),
         ("cx,cy,w,h\n1,2,3,4\n", "line 1 .* names x, y, w and h"),
         ("1,2,3,4\n1,2,x,4\n", "line 2: 'x' is not a number"),

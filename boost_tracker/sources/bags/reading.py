@@ -88,9 +88,9 @@ class BagCamera(Source):
 
     stamped = True
 
-    def __init__(self, bag: Bag, topic: str | None) -> None:
+    def __init__(self, bag: Bag, topic: str | None, flag: str = "--topic") -> None:
         self.bag = bag
-        self.topic = bag.choose(IMAGE_TYPES, topic, "image", "--topic")
+        self.topic = bag.choose(IMAGE_TYPES, topic, "image", flag)
         super().__init__(bag.path, bag.topics[self.topic])
         self.warnings = bag.warnings
 
