@@ -49,7 +49,7 @@ def one_round(rig: Rig, number: int, tracker: str) -> list[float]:
     rig.disconnect()
     rig.ros.pause(0.5)
     rig.connect(best_effort=zoom == 1)
-    play(rig, zoom, range(1))
+    rig.ros.wait(lambda: play(rig, zoom, range(1)))
     rig.roi(FIRST.scaled(zoom))
     marked_at = rig.stamp
     delays = play(rig, zoom, range(40))

@@ -85,9 +85,10 @@
       # it for fast motion; lower it for more detail and fewer look-alikes. (a number from 0.5 to
       # 3.0)
       margin: 1.35
-      # The share of the last move that is expected again. Raise it for fast, smooth motion; lower
-      # it for a shaking camera. (a number from 0.0 to 1.0)
-      momentum: 0.5
+      # The share that is kept of the marked box's offset from the confidence's peak. Raise it if
+      # the box slides to the target's most striking part; lower it if the target turns. (a number
+      # from 0.0 to 1.0)
+      keep_offset: 0.6
       # The vote at which a pixel's confidence is zero. Raise it in clutter; lower it to hold a
       # faint target. (a number from -1.0 to 0.5)
       confidence_floor: -0.35
@@ -258,9 +259,10 @@
       # it for fast motion; lower it for more detail and fewer look-alikes. (a number from 0.5 to
       # 3.0)
       margin: 1.35
-      # The share of the last move that is expected again. Raise it for fast, smooth motion; lower
-      # it for a shaking camera. (a number from 0.0 to 1.0)
-      momentum: 0.5
+      # The share that is kept of the marked box's offset from the confidence's peak. Raise it if
+      # the box slides to the target's most striking part; lower it if the target turns. (a number
+      # from 0.0 to 1.0)
+      keep_offset: 0.6
       # The vote at which a pixel's confidence is zero. Raise it in clutter; lower it to hold a
       # faint target. (a number from -1.0 to 0.5)
       confidence_floor: -0.35

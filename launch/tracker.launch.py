@@ -16,6 +16,7 @@ ARGUMENTS = {
     "camera_info": ("", "The calibration's topic. Empty: camera_info beside the image."),
     "depth": ("depth", "The topic of depth that is aligned to the image."),
     "candidates": ("~/candidates", "A detector's Detection2DArray topic to take the target from."),
+    "click": ("~/click", "The topic of clicks; Foxglove's is /foxglove/cursor/click."),
     "namespace": ("", "The node's namespace."),
     "params_file": (str(CONFIG / "tracker.yaml"), "The parameter file."),
     "tracker": ("", "The method. Empty: as in the parameter file."),
@@ -56,6 +57,7 @@ def tracker_node(context):
             ("camera_info", given["camera_info"] or beside_image),
             ("depth", given["depth"]),
             ("~/candidates", given["candidates"]),
+            ("~/click", given["click"]),
         ],
         additional_env=profile if is_true("large_images") else None,
     )

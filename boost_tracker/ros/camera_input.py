@@ -22,8 +22,8 @@ SILENT_SECONDS = 2.0
 LOST_SHARE = 0.2
 """Losing more than this share of a second's frames in transport is worth a warning."""
 _CURE = (
-    "Large best-effort frames are lost in Fast DDS's default transport: start the camera driver "
-    "with FASTRTPS_DEFAULT_PROFILES_FILE set to boost_tracker's config/large_images.xml, "
+    "Fast DDS's default transport loses large best-effort frames: start the camera driver with "
+    "FASTRTPS_DEFAULT_PROFILES_FILE set to boost_tracker's config/large_images.xml, "
     "or make it reliable"
 )
 
@@ -108,10 +108,10 @@ class CameraInput:
             self._heard = time.monotonic()
             self._problems.report("camera", f"No frames: nothing publishes {source.topic}")
         elif (silence := time.monotonic() - self._heard) > SILENT_SECONDS:
-            why = _CURE if source.best_effort else "The camera is silent"
-            self._problems.report(
-                "camera", f"No frames on {source.topic} for {silence:.0f} s. {why}"
-            )
+            text = f"No frames on {source.topic} for {silence:.0f} s: the camera is silent"
+            if source.best_effort:
+                text += f", or its frames are lost. {_CURE}"
+            self._problems.report("camera", text)
         elif source.best_effort and lost > LOST_SHARE * (received + lost):
             self._problems.report(
                 "camera", f"Lost {lost} of {received + lost} frames on {source.topic}. {_CURE}"

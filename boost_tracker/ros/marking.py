@@ -150,7 +150,7 @@ class Marking:
 
     def _on_drop(self, message: String) -> None:
         id, waited = message.data or DEFAULT_ID, len(self.waiting)
-        self.waiting = [request for request in self.waiting if request.id != id]
+        self._supersede(id)
         if self._targets.all.pop(id, None) or len(self.waiting) < waited:
             self._log.info(f"Dropped target {id!r} on request")
         else:
@@ -167,10 +167,18 @@ class Marking:
             self._refuse(request, "box ({:g}, {:g}, {:g}, {:g}) is empty".format(*request.box))
         elif (newest := self._camera.newest()) and not _is_early(request, newest):
             self._start(request, None if request.stamp else newest)
-        elif len(self.waiting) < MAX_TARGETS:
-            self.waiting.append(request)
         else:
-            self._refuse(request, f"the limit of {MAX_TARGETS} boxes already wait for a frame")
+            # A stream of stamped boxes must queue: each would replace the one whose frame is next.
+            if not request.stamp:
+                self._supersede(request.id)
+            if len(self.waiting) < MAX_TARGETS:
+                self.waiting.append(request)
+            else:
+                self._refuse(request, f"the limit of {MAX_TARGETS} boxes already wait for a frame")
+
+    def _supersede(self, id: str | None) -> None:
+        """Discard the waiting boxes of this id, or all of them."""
+        self.waiting = [each for each in self.waiting if id not in (None, each.id)]
 
     def _start(self, request: Request, shot: Shot | None) -> None:
         id = self._new_id() if request.id is None else request.id
@@ -188,6 +196,7 @@ class Marking:
         except ValueError as error:
             self._refuse(request, str(error))
             return
+        self._supersede(request.id)
         where = "({:g}, {:g}, {:g}, {:g})".format(*result.box or ())
         self._log.info(f"Marked target {id!r} at {where} from {request.source}")
         self._on_mark()

@@ -73,7 +73,7 @@ class MatchedSubscription:
         self._events = SubscriptionEventCallbacks(
             message_lost=self._on_lost if count_lost else None, use_default_callbacks=False
         )
-        self._matched = ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE
+        self._matched = True, False
         self._subscription: Any = None
         self.rematch()
 
@@ -83,26 +83,25 @@ class MatchedSubscription:
 
     def rematch(self) -> None:
         """Subscribe anew if the publishers have changed their kind."""
-        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self.topic)]
-        self.publishers, before = len(offers), self._matched
-        if offers:
-            reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-            kept = self._latched and all(
-                offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers
-            )
-            self._matched = (
-                ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
-                DurabilityPolicy.TRANSIENT_LOCAL if kept else DurabilityPolicy.VOLATILE,
-            )
-        if self._subscription is not None and self._matched == before:
+        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._name)]
+        self.publishers = len(offers)
+        reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
+        durabilities = {offer.durability for offer in offers}
+        kept = self._latched and durabilities == {DurabilityPolicy.TRANSIENT_LOCAL}
+        if self._subscription is not None and self._matched == (reliable, kept):
             return
+        self._matched = reliable, kept
         self.close()
         self._subscription = self._node.create_subscription(
             self._kind,
             self._name,
             self._callback,
             QoSProfile(
-                depth=self._depth, reliability=self._matched[0], durability=self._matched[1]
+                depth=self._depth,
+                reliability=ReliabilityPolicy.RELIABLE
+                if reliable
+                else ReliabilityPolicy.BEST_EFFORT,
+                durability=DurabilityPolicy.TRANSIENT_LOCAL if kept else DurabilityPolicy.VOLATILE,
             ),
             event_callbacks=self._events,
             qos_overriding_options=_overriding(self._node, self._name, "subscription"),

@@ -33,8 +33,7 @@ def test_the_subscription_follows_a_camera_that_restarts_with_the_other_kind(rig
     for best_effort, name in ((True, "best_effort"), (False, "reliable")):
         rig.connect(best_effort=best_effort)
         rig.status("camera", lambda _, values, name=name: values["reliability"] == name)
-        rig.connect(best_effort=best_effort)
-        assert "kept" in rig.ask(image(view(), rig.tick())).detections[0].id
+        assert "kept" in rig.connect(best_effort=best_effort).show(view())
 
 
 def test_qos_can_be_overridden_and_remapping_comes_before_the_suffix(ros):

@@ -48,7 +48,8 @@ def test_an_roi_replaces_all_targets_under_a_new_id(rig):
 
 def test_an_roi_before_any_frame_is_applied_to_the_first(ros):
     rig = Rig(ros)
-    rig.roi(FIRST, expect=None)
+    for box in [SECOND] * MAX_TARGETS + [FIRST]:
+        rig.roi(box, expect=None)
     rig.send("drop", String(data="nothing"), "No target")
     rig.connect()
     (found,) = rig.show_until(view(), bool).values()
