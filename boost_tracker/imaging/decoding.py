@@ -1,7 +1,7 @@
 """sensor_msgs images into arrays. Messages are duck-typed: rclpy's and rosbags' both fit."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -82,9 +82,13 @@ class Decoder:
         if pixels.dtype != np.uint8:
             colour = layout.channels > 1 or layout.to_bgr is not None
             pixels = self._levels.to_8_bits(pixels, colour)
-        if layout.to_bgr is not None:
-            pixels = cv2.cvtColor(pixels, layout.to_bgr)
-        return pixels
+        if layout.to_bgr is None:
+            return pixels
+        try:
+            return cast(NDArray[np.uint8], cv2.cvtColor(pixels, layout.to_bgr))
+        except cv2.error as error:  # OpenCV 4.5 fails on an RGB image of one pixel
+            size = f"{pixels.shape[1]}x{pixels.shape[0]}"
+            raise ValueError(f"OpenCV cannot convert the {size} image: {error.err}") from None
 
 
 def decode_depth(message: Any) -> NDArray[Any]:
@@ -107,7 +111,7 @@ def _raw(message: Any) -> tuple[NDArray[Any], _Layout]:
     if layout is _NV24:
         height, width = message.height, message.width
         chroma = rows[height:].reshape(height, -1, 2)[:, :width]
-        return cv2.transform(np.dstack([rows[:height, :width], chroma]), _YUV_TO_BGR), layout
+        return cv2.transform(cv2.merge([rows[:height, :width], chroma]), _YUV_TO_BGR), layout
     return _samples(rows, message, layout), layout
 
 

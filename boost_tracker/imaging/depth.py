@@ -134,7 +134,7 @@ def _clear_winner(layers: list[Layer]) -> Layer | None:
     apart = any(rear.z > front.z * (1 + TOUCHING) for front, rear in pairwise(strong))
     if apart or sum(layer.distinctive for layer in strong) < MIN_DISTINCTIVE:
         return None
-    return strong[-1]
+    return [layer for layer in strong if layer.z <= strong[0].z * (1 + TOUCHING)][-1]
 
 
 def _continuation(layers: list[Layer], memory: _Memory, side: float, step: float) -> Layer | None:

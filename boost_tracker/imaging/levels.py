@@ -64,8 +64,8 @@ def _extent(counts: NDArray[np.uint16]) -> tuple[float, float]:
     """The darkest and brightest counts, without zeros: those are borders and dead pixels."""
     stride = math.isqrt(counts.size // SAMPLES) | 1  # odd, to meet every colour of a mosaic
     grid = counts[::stride, ::stride]
-    values = (grid[..., :3] if grid.ndim == 3 else grid).ravel()
-    values = np.sort(values[values > 0])
+    samples = (grid[..., :3] if grid.ndim == 3 else grid).ravel()
+    values = np.sort(samples[samples > 0])
     if not values.size:
         return 0.0, 0.0
     skipped = int(TAIL * values.size)

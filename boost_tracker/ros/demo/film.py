@@ -23,7 +23,7 @@ def write_film(run: Recording, video: Path, picture: Path) -> None:
     times = np.arange(min(run.commands, default=stamps[0]), stamps[-1], 1 / RATE)
 
     def frame(seconds: float) -> NDArray[np.uint8]:
-        stamp = stamps[max(np.searchsorted(stamps, seconds, "right") - 1, 0)]
+        stamp = stamps[max(int(np.searchsorted(stamps, seconds, "right")) - 1, 0)]
         canvas, command = decompress(run.overlays[stamp]), run.command_at(seconds)
         text = "stopped" if command == STOP else "{:.2f} m/s  {:+.2f} rad/s".format(*command)
         draw_label(canvas, f"cmd_vel: {text}", 0, len(canvas), _PLATE)
