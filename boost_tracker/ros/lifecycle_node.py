@@ -124,7 +124,7 @@ class TrackerNode(LifecycleNode):
 
     def _load(self, tracker: str) -> None:
         if tracker not in self._loaded:
-            self._log.info(f"Loading {tracker}; compiling its kernels, if this is the first time")
+            self._log.info(f"Loading or compiling the kernels of {tracker}")
             with interruptible():
                 warm_up(tracker)
             # Numba leaves a million objects, and a full collection of them would stall a frame.

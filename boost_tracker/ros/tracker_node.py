@@ -19,6 +19,9 @@ def main() -> None:
 
 def _make_node() -> Any:
     with interruptible():
+        from rclpy.logging import get_logger
+
+        get_logger("boost_tracker").info("Starting. The first time, compiling takes up to a minute")
         from boost_tracker.ros.lifecycle_node import TrackerNode
     return TrackerNode()
 

@@ -122,11 +122,11 @@ def test_every_transition_in_every_state(ros):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("state", ["loading", "idle", "busy"])
+@pytest.mark.parametrize("state", ["Starting", "Loading", "idle", "busy"])
 def test_a_signal_ends_the_node_cleanly(ros, how, state):
     rig = Rig(ros)
-    if state == "loading":
-        rig.logged("compiling")
+    if state in ("Starting", "Loading"):
+        rig.logged(state)
     else:
         rig.connect()
     if state == "busy":
