@@ -2,7 +2,11 @@
 
 from importlib.util import find_spec
 
-_PACKAGES = {"distributed": "dask[distributed]"}
+_PACKAGES = {
+    "distributed": "dask[distributed]",
+    "joblib": "joblib>=1.3",
+    "sklearn": "scikit-learn",
+}
 
 
 def require(purpose: str, *modules: str) -> None:

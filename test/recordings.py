@@ -1,6 +1,7 @@
 """Small made-up recordings in every container, and the command line that reads them."""
 
 import csv
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -67,6 +68,14 @@ def image_message(store, frame, stamp, compressed=False, **header):
     return image(header, height, width, "bgr8", 0, 3 * width, frame.ravel())
 
 
+def camera_info(store, header):
+    k = np.array([[200.0, 0, 80], [0, 200, 60], [0, 0, 1]])
+    matrices = np.zeros(5), k.ravel(), np.eye(3).ravel(), np.c_[k, np.zeros(3)].ravel()
+    whole = store.types["sensor_msgs/msg/RegionOfInterest"](0, 0, 0, 0, False)
+    info = store.types["sensor_msgs/msg/CameraInfo"]
+    return info(header, 120, 160, "plumb_bob", *matrices, 0, 0, whole)
+
+
 def write_bag(
     path, frames, storage="SQLITE3", zstd=None, topics=("/cam",), stamps=None, compressed=False
 ):
@@ -87,16 +96,24 @@ def write_bag(
     return path
 
 
-def write_ros1_bag(path, frames, compression=None):
-    store, kind = get_typestore(Stores.ROS1_NOETIC), "sensor_msgs/msg/Image"
-    writer = rosbag1.Writer(path)
+def write_ros1_bag(path, frames, compression=None, depths=()):
+    """With `depths`, in millimetres, it also has /depth and /info."""
+    store, writer, links = get_typestore(Stores.ROS1_NOETIC), rosbag1.Writer(path), {}
     if compression:
         writer.set_compression(writer.CompressionFormat[compression])
     with writer:
-        link = writer.add_connection("/cam", kind, typestore=store)
         for i, frame in enumerate(frames):
-            message = image_message(store, frame, FIRST_STAMP + i * PERIOD, seq=i)
-            writer.write(link, FIRST_RECORDED + i * PERIOD, store.serialize_ros1(message, kind))
+            image, messages = image_message(store, frame, FIRST_STAMP + i * PERIOD, seq=i), {}
+            if depths:
+                messages["/info"] = camera_info(store, image.header)
+                data = depths[i].view(np.uint8).ravel()
+                messages["/depth"] = replace(image, encoding="16UC1", step=320, data=data)
+            for topic, message in (messages | {"/cam": image}).items():
+                kind = message.__msgtype__
+                if topic not in links:
+                    links[topic] = writer.add_connection(topic, kind, typestore=store)
+                data = store.serialize_ros1(message, kind)
+                writer.write(links[topic], FIRST_RECORDED + i * PERIOD, data)
     return path
 
 

@@ -51,7 +51,7 @@ def _track(command: argparse.ArgumentParser) -> None:
     _marking(command, "the target's box in pixels, from the top left", required=True)
     _common(command)
     add = command.add_argument
-    add("--id", default="0", help="the target's name in the results (default: 0)")
+    add("--id", help="the target's name in the results (default: 0)")
     add("--csv", type=Path, metavar="FILE", help="a row for each frame (default: standard output)")
     add("--video", type=Path, metavar="FILE", help="an annotated .mp4, .avi, .mkv or .mov")
     add("--bag", type=Path, metavar="DIR", help="a new bag of Detection2DArray messages")

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from boost_tracker.cli.arguments import parser
 from boost_tracker.cli.console import INTERRUPTED, complain
+from boost_tracker.extras import require
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     try:
+        require(arguments.command, "numba", "tqdm")
         return int(import_module(f"boost_tracker.cli.{arguments.command}").run(arguments))
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

@@ -18,13 +18,12 @@ from boost_tracker.imaging.frame import Frame
 from boost_tracker.options import Spec
 from boost_tracker.sources.base import SECOND, Shot
 from boost_tracker.sources.label_files import RowWriter
-from boost_tracker.targets import Moment, Targets
+from boost_tracker.targets import DEFAULT_ID, FORGET_AFTER, Moment, Targets
 from boost_tracker.trackers.base import Result
 
 Sink = Callable[[Shot, Result], object]
 
 _CODECS = {".mp4": "mp4v", ".mkv": "mp4v", ".mov": "mp4v", ".avi": "MJPG"}
-FORGET_AFTER = 30.0
 _FORGET_AFTER = Spec(FORGET_AFTER, "", 0, float("inf"))
 _DROPPED = Result(None, 0.0)
 
@@ -35,7 +34,7 @@ def run(arguments: Namespace) -> int:
         raise ValueError(f"--video {arguments.video} must end in one of {', '.join(_CODECS)}")
     if arguments.bag:
         require("writing a bag", "rosbags", "mcap")
-    parameters, id = inputs.parameters(arguments), arguments.id
+    parameters, id = inputs.parameters(arguments), arguments.id or DEFAULT_ID
     contender = inputs.contender(arguments.tracker, parameters)
     targets = Targets(contender.tracker, contender.options, on_drop=lambda why: warn([why]))
     given = parameters.get("forget_after", FORGET_AFTER)

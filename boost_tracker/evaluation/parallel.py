@@ -1,5 +1,6 @@
 """Many jobs at once, on this machine or a Dask cluster. One that fails loses no other."""
 
+import inspect
 import multiprocessing
 import signal
 import threading
@@ -7,8 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, TypeVar
-
-import joblib
 
 from boost_tracker.extras import require
 
@@ -27,6 +26,9 @@ class Workers(AbstractContextManager["Workers"]):
     """`count` processes (by default one for each core), or the cluster at `scheduler`."""
 
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
+        require("scoring", "joblib")
+        import joblib
+
         self.count: int = count or joblib.cpu_count(only_physical_cores=True)
         self._client: Any = None
         if scheduler:
@@ -46,7 +48,7 @@ class Workers(AbstractContextManager["Workers"]):
             self._client.close()
 
     def run(self, jobs: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T | Failure]]:
-        """Each job's place in `jobs` and its result, as they end."""
+        """Each job's place in `jobs` and its result, while later ones still run."""
         if self._client:
             yield from self._on_cluster(jobs)
         elif min(self.count, len(jobs)) == 1:
@@ -55,8 +57,12 @@ class Workers(AbstractContextManager["Workers"]):
             yield from self._in_processes(dict(enumerate(jobs)))
 
     def _in_processes(self, jobs: dict[int, Callable[[], T]]) -> Iterator[tuple[int, T | Failure]]:
+        import joblib
+
+        if "return_as" not in inspect.signature(joblib.Parallel).parameters:  # Ubuntu 22.04's.
+            raise ValueError('this joblib is too old: pip install "joblib>=1.3", or use --jobs 1')
         left = dict(jobs)
-        pool = joblib.Parallel(self.count, return_as="generator_unordered", batch_size=1)
+        pool = joblib.Parallel(self.count, return_as="generator", batch_size=1)
         try:
             for number, result in pool(joblib.delayed(_in_worker)(*job) for job in jobs.items()):
                 del left[number]

@@ -52,7 +52,9 @@ class Source(ABC):
             seen += 1
         if seen == skipped:
             reason = f"all {seen} are bad ({cause})" if seen else "none could be read"
-            raise ValueError(f"{self.path} has no usable frame: {reason}")
+            self.warnings.pop("skipped", None)
+            problems = [f"{self.path} has no usable frame: {reason}", *self.warnings.values()]
+            raise ValueError("; ".join(problems))
         # A video's count is its duration times its rate, which may round up.
         if seen < self.count - (0 if self.stamped else 1):
             self.warnings["short"] = f"{self.path}: only {seen} of {self.count} frames are readable"

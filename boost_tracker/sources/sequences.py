@@ -142,8 +142,7 @@ def _sequences_at(path: Path, above: tuple[Path, ...]) -> Iterator[Sequence]:
         below = [
             sequence
             for child in visible_children(path)
-            if child.name not in _FRAME_FOLDERS
-            and (child.is_dir() or child.name.lower().endswith(_BAG_FILES + VIDEO_SUFFIXES))
+            if child.name not in _FRAME_FOLDERS and _may_be_recording(child)
             for sequence in _sequences_at(child, (*above, path.resolve()))
         ]
         # A picture or two beside recordings is a thumbnail, not footage.
@@ -177,10 +176,16 @@ def _storage_in(folder: Path) -> list[Path]:
 
 
 def _is_bag(path: Path) -> bool:
-    """A folder without metadata is one bag if its files are numbered as rosbag2 numbers them."""
+    """Without metadata, a folder is one bag if it holds one recording, numbered as rosbag2 does."""
     if not path.is_dir():
         return path.name.lower().endswith(_BAG_FILES)
-    names = [file.name.removesuffix(".zstd").rpartition(".")[0] for file in _storage_in(path)]
-    parts = {name.rstrip("0123456789") for name in names}
-    numbered = len(parts) == 1 and parts.pop().endswith("_") and names[0].endswith("_0")
-    return numbered or (bool(names) and (path / "metadata.yaml").exists())
+    files = _storage_in(path)
+    if not files or (path / "metadata.yaml").exists():
+        return bool(files)
+    stems = [file.name.removesuffix(".zstd").rpartition(".")[0] for file in files]
+    split = stems[0].endswith("_0") and len({stem.rstrip("0123456789") for stem in stems}) == 1
+    return split or list(filter(_may_be_recording, visible_children(path))) == files[:1]
+
+
+def _may_be_recording(path: Path) -> bool:
+    return path.is_dir() or path.name.lower().endswith(_BAG_FILES + VIDEO_SUFFIXES)

@@ -116,8 +116,7 @@ def test_opencv_runs_as_a_peer_or_says_what_is_missing(tmp_path, evaluate, capsy
 
 
 def test_processes_and_a_cluster_give_the_same_figures_past_a_bad_sequence(tmp_path, evaluate):
-    from distributed import LocalCluster
-
+    distributed = pytest.importorskip("distributed")
     for seed, name in enumerate("abc"):
         write_sequence(tmp_path / "all" / name, seed=seed)
     (tmp_path / "all" / "b" / "groundtruth_rect.txt").write_text("1,2,3,4\n")
@@ -126,7 +125,7 @@ def test_processes_and_a_cluster_give_the_same_figures_past_a_bad_sequence(tmp_p
     assert "1 labels" in alone["failures"]["b"]
     assert aucs(evaluate("all", "--jobs", 2, status=1)) == aucs(alone)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, local_directory=tmp_path / "dask", **local) as cluster:
+    with distributed.LocalCluster(n_workers=2, local_directory=tmp_path, **local) as cluster:
         remote = evaluate("all", "--scheduler", cluster.scheduler_address, status=1)
         assert cluster.scheduler.n_tasks == 3
     assert (aucs(remote), list(remote["failures"])) == (aucs(alone), ["b"])

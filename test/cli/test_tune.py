@@ -2,9 +2,10 @@ import pytest
 from recordings import cli, write_sequence
 
 from boost_tracker.evaluation.clips import Clip, ClipScore
-from boost_tracker.evaluation.tuning import _distribution
 from boost_tracker.parameter_files import read_parameters, tracker_options
 from boost_tracker.trackers.registry import TRACKERS, options_class
+
+pytest.importorskip("optuna")
 
 DEFAULTS = {name: spec.default for name, spec in options_class("mean_shift").specs().items()}
 
@@ -67,6 +68,8 @@ def test_the_budget_ends_the_search_and_a_bad_sequence_does_not(tmp_path, tune, 
 
 @pytest.mark.parametrize("tracker", TRACKERS)
 def test_every_default_lies_in_the_search_space(tracker):
+    from boost_tracker.evaluation.tuning import _distribution
+
     for spec in options_class(tracker).specs().values():
         space = _distribution(spec)
         assert space._contains(space.to_internal_repr(spec.default))

@@ -84,11 +84,11 @@ def test_a_file_cut_off_by_a_power_loss_gives_what_it_holds(tmp_path, kind):
     file.write_bytes(file.read_bytes()[: file.stat().st_size * 3 // 4])
     if bag.is_dir():
         (bag / "metadata.yaml").unlink()
-        file.rename(file.with_name(file.name.replace("b.", "b_0.", 1)))
     source = opened(bag)
     read = len(list(source))
     assert 8 <= read < 24
     assert_frames(source, FRAMES[:read])
+    assert ("metadata" in source.warnings) == bag.is_dir()
     assert any("cut off" in each and " messages" in each for each in source.warnings.values())
 
 
@@ -150,7 +150,7 @@ def test_a_message_past_the_limit_is_refused_before_it_is_held(tmp_path, monkeyp
     bag = WRITERS[kind](tmp_path, [np.zeros((2000, 4000, 3), np.uint8)])
     monkeypatch.setattr(storage, "MAX_MESSAGE_BYTES", 2**20)
     tracemalloc.start()
-    with pytest.raises(ValueError, match="limit"):
+    with pytest.raises(ValueError, match="past the limit of 1048576"):
         list(opened(bag))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
