@@ -29,6 +29,8 @@ SETTLE_SECONDS = 0.5
 """For a match to reach the other side, and for the box to get there before its frame."""
 ANSWER_SECONDS = 5.0
 """The node answers no frame that it cannot decode, so no wait for an answer is longer."""
+_STAMP = slice(4, 12)
+"""Where a serialised message that starts with a header has its stamp."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Replay(Node):
         self._files = ExitStack()
         self._store: Callable[[int, bytes], None] | None = None
         self._played = self._answers = 0
-        self._answered = False
+        self._awaited: bytes | None = None
         self._results = self.create_subscription(
             Detection2DArray, "boost_tracker/detections", self._record, 100, raw=True
         )
@@ -94,7 +96,9 @@ class Replay(Node):
         output = Path(self._options.output)
         self._store = self._store or self._files.enter_context(detections_bag(output))
         self._store(self._now, serialized)
-        self._answers, self._answered = self._answers + 1, True
+        self._answers += 1
+        if serialized[_STAMP] == self._awaited:
+            self._awaited = None
 
     def _play(self) -> Iterator[None]:
         speed, camera = self._options.speed, self._camera
@@ -115,18 +119,17 @@ class Replay(Node):
                 yield
             self._set_clock(record.time)
             try:
-                self._publishers_by_topic[record.topic].publish(as_cdr(record))
+                self._publishers_by_topic[record.topic].publish(sent := as_cdr(record))
             except ValueError as error:
                 self.get_logger().warning(f"Skipped a message on {record.topic.name}: {error}")
                 continue
             if is_frame:
-                self._played, self._answered = self._played + 1, False
+                self._played, self._awaited = self._played + 1, sent[_STAMP]
                 if not began:
-                    yield from _until(lambda: self._answered, ANSWER_SECONDS)
+                    yield from _until(lambda: self._awaited is None, ANSWER_SECONDS)
                     began = time.monotonic() if speed else None
                 yield
-        yield from _until(lambda: self._answered, ANSWER_SECONDS)
-        yield from _until(lambda: self._answers == self._played, SETTLE_SECONDS)
+        yield from _until(lambda: self._awaited is None, ANSWER_SECONDS)
         self.finished = True
 
     def _time_since(self, began: float) -> int:
