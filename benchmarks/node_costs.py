@@ -33,6 +33,8 @@ node.create_subscription(Image, "image", lambda message: None, 1)
 with contextlib.suppress(KeyboardInterrupt, rclpy.executors.ExternalShutdownException):
     rclpy.spin(node)
 """
+# The node sets these for itself. Without them the receiver would be an easy floor.
+STEADY_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 FRAMES = [image(cv2.resize(view(abs(step)), (640, 480)), 0) for step in range(-40, 40)]
 
 
@@ -86,7 +88,7 @@ def main() -> None:
     print(f"start: {min(seconds_to_ready(args.tracker) for _ in range(2)):.1f} s")
     with Client() as ros:
         command = [sys.executable, "-c", RECEIVER, "--ros-args", "-r", f"__ns:={ros.namespace}"]
-        ros.processes.append(receiver := Process(command))
+        ros.processes.append(receiver := Process(command, os.environ | STEADY_HEAP))
         rig = Rig(ros, start=False)
         ros.matched(camera := ros.publisher(Image, "image"))
         rig.camera = camera

@@ -1,14 +1,13 @@
 """Running a node as a process that ends cleanly: status 0 on a signal, one message on bad input."""
 
+import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
-
-SIGNAL_DELAY = 0.1
-"""Seconds. Python handles a signal only when the executor wakes, so it is woken this often."""
 
 
 class _Signals:
@@ -67,7 +66,7 @@ def run(make_node: Callable[[], Any], finished: Callable[[Any], bool] = lambda n
         sys.exit(f"error: {error}")
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    steady_timer(node, SIGNAL_DELAY, lambda: None)
+    _wake_on_signal(executor)
     try:
         while not (_Signals.received or finished(node)):
             executor.spin_once()
@@ -77,3 +76,17 @@ def run(make_node: Callable[[], Any], finished: Callable[[Any], bool] = lambda n
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         node.destroy_node()
         rclpy.shutdown()
+
+
+def _wake_on_signal(executor: Any) -> None:
+    """Python runs a handler only once the main thread is back from waiting for messages."""
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    signal.set_wakeup_fd(writer)
+
+    def wake() -> None:
+        os.read(reader, 1)
+        # A mere wake would be waited out again inside `spin_once`; a task makes it return.
+        executor.create_task(lambda: None)
+
+    threading.Thread(target=wake, daemon=True).start()
