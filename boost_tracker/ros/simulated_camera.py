@@ -31,7 +31,6 @@ class SimulationOptions(Options):
     stamped: bool = option(False, "Take TwistStamped on cmd_vel, not Twist.")
     wait_for_command: bool = option(True, "The target stands still until the first cmd_vel.")
     dropout_at: float = option(0.0, "When the camera fails for a second. 0: never.", 0, 3600)
-    duration: float = option(0.0, "Seconds of the story after which to exit. 0: never.", 0, 3600)
 
 
 class SimulatedCamera(Node):
@@ -56,9 +55,6 @@ class SimulatedCamera(Node):
         kind = TwistStamped if options.stamped else Twist
         self.create_subscription(kind, "cmd_vel", self._on_command, 1)
         steady_timer(self, 1 / RATE, self._step)
-
-    def finished(self) -> bool:
-        return 0 < self._options.duration <= self._seconds
 
     def _on_command(self, message: Any) -> None:
         self._twist, self._playing = getattr(message, "twist", message), True
@@ -107,4 +103,4 @@ class SimulatedCamera(Node):
 
 def main() -> None:
     cv2.setNumThreads(1)  # its workers would spin on the cores that the tracker needs
-    run(SimulatedCamera, SimulatedCamera.finished)
+    run(SimulatedCamera)

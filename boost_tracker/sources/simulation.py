@@ -18,7 +18,7 @@ from boost_tracker.sources import scenery
 
 RATE = 30
 """Frames a second."""
-DURATION = 22.0
+DURATION = 21.0
 """Seconds after which nothing more happens."""
 MIN_VISIBLE = 0.25
 """With less of it in view, the target counts as absent."""

@@ -1,5 +1,6 @@
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cv2
 import pytest
@@ -16,6 +17,8 @@ GO = Command(0.3, 0.0)
 def test_the_robot_follows_stops_and_follows_again_in_the_closed_loop(tmp_path):
     run = subprocess.run([DEMO, "--width=320", "--out", tmp_path], capture_output=True, text=True)
     assert run.returncode == 0 and "Traceback" not in run.stderr, run.stdout + run.stderr
+    profile = ElementTree.parse(tmp_path / "camera_profile.xml")
+    assert profile.findtext(".//{*}interfaceWhiteList/{*}address") == "127.0.0.1"
     assert str(tmp_path / "demo.mp4") in run.stdout
     assert cv2.VideoCapture(str(tmp_path / "demo.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) > 600
 

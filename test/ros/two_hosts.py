@@ -45,9 +45,8 @@ def camera():
         for index, view in enumerate(views):
             message = image(view.pixels, 2 + index / RATE)
             frames.publish(message)
-            tracked += bool(
-                ros.until(lambda m=message: found and found[-1].header == m.header, 0.5)
-            )
+            answer = ros.until(lambda m=message: found and found[-1].header == m.header, 0.5)
+            tracked += bool(answer)
         print(tracked / FRAMES)
 
 

@@ -1,6 +1,7 @@
 """Follow a simulated target over real ROS 2, and say whether that worked. Run by scripts/demo."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from boost_tracker.ros.demo.verdict import Recording, judge
 from boost_tracker.ros.running import run
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, TRACKERS
 
+PROFILE = Path(__file__).parents[3] / "config/large_images.xml"
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
@@ -18,14 +21,17 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=640, help="of the camera's image, in pixels")
     parser.add_argument("--out", type=Path, default=Path("out"), help="folder for the video")
     arguments = parser.parse_args()
+    profile = arguments.out.resolve() / "camera_profile.xml"
     try:
         arguments.out.mkdir(parents=True, exist_ok=True)
+        # The camera gets the shipped profile, with the line that keeps it on this machine.
+        profile.write_text(re.sub("<!-- (<interfaceWhiteList>.*) -->", r"\1", PROFILE.read_text()))
     except OSError as error:
         parser.error(str(error))
     recording, directors = Recording(), []
 
     def start() -> Director:
-        directors.append(Director(recording, arguments.tracker, arguments.width))
+        directors.append(Director(recording, arguments.tracker, arguments.width, profile))
         return directors[0]
 
     run(start, Director.finished)

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 from geometry_msgs.msg import TwistStamped
@@ -19,7 +19,7 @@ from boost_tracker.messages import box_of
 from boost_tracker.ros.demo.verdict import Recording, Seen
 from boost_tracker.ros.frame_cache import seconds_of
 from boost_tracker.ros.running import steady_timer
-from boost_tracker.sources.simulation import DURATION
+from boost_tracker.sources.simulation import DURATION, RATE
 
 DROPOUT_AT = 15.5
 PATIENCE = 300.0
@@ -30,16 +30,16 @@ _QUEUE = 500
 class Director(Node):
     """Fills a recording. `failure` says why the story did not reach its end, if it did not."""
 
-    def __init__(self, run: Recording, tracker: str, width: int) -> None:
+    def __init__(self, run: Recording, tracker: str, width: int, profile: Path) -> None:
         super().__init__("demo", namespace=f"demo_{os.getpid()}")
         self.failure = "it was interrupted"
         self._run, self._deadline = run, time.monotonic() + PATIENCE
-        self._marked = False
-        for topic, store in (
-            ("simulated_camera/truth", run.truth),
-            ("boost_tracker/detections", run.answers),
+        self._marked, self._frames_before_story = False, 0
+        for topic, callback in (
+            ("simulated_camera/truth", lambda array: _keep(run.truth, array)),
+            ("boost_tracker/detections", self._on_answer),
         ):
-            self.create_subscription(Detection2DArray, topic, partial(_keep, store), _QUEUE)
+            self.create_subscription(Detection2DArray, topic, callback, _QUEUE)
         self.create_subscription(TwistStamped, "cmd_vel", self._on_command, _QUEUE)
         overlay = "boost_tracker/debug/overlay/compressed"
         self.create_subscription(CompressedImage, overlay, self._on_overlay, _QUEUE)
@@ -49,16 +49,24 @@ class Director(Node):
         self._start("tracker_node", tracker=tracker)
         self._start("follower_node", stamped=True)
         self._start(
-            "simulated_camera", stamped=True, width=width, dropout_at=DROPOUT_AT, duration=DURATION
+            "simulated_camera",
+            {**os.environ, "FASTRTPS_DEFAULT_PROFILES_FILE": str(profile)},
+            stamped=True,
+            width=width,
+            dropout_at=DROPOUT_AT,
         )
         steady_timer(self, 0.5, self._operate)
 
     def finished(self) -> bool:
         for name, process in self._processes.items():
             if (status := process.poll()) is not None:
-                ended = name == "simulated_camera" and status == 0
-                self.failure = "" if ended else f"{name} exited with status {status}"
+                self.failure = f"{name} exited with status {status}"
                 return True
+        if not self._run.commands:
+            self._frames_before_story = len(self._run.truth)
+        elif len(self._run.truth) - self._frames_before_story >= DURATION * RATE:
+            self.failure = ""
+            return True
         if time.monotonic() > self._deadline:
             self.failure = f"it did not end within {PATIENCE:.0f} s"
             return True
@@ -74,12 +82,12 @@ class Director(Node):
                 process.kill()
         super().destroy_node()
 
-    def _start(self, name: str, **parameters: object) -> None:
+    def _start(self, name: str, env: dict[str, str] | None = None, **parameters: object) -> None:
         main = f"from boost_tracker.ros.{name} import main; main()"
         command = [sys.executable, "-c", main, "--ros-args", "-r", f"__ns:={self.get_namespace()}"]
         for key, value in parameters.items():
             command += ["-p", f"{key}:={value}"]
-        self._processes[name] = subprocess.Popen(command)
+        self._processes[name] = subprocess.Popen(command, env=env)
 
     def _operate(self) -> None:
         """Mark the target once frames flow, then enable the follower. That starts the story."""
@@ -92,6 +100,12 @@ class Director(Node):
                 x, y, w, h = map(round, seen.box)
                 self._roi.publish(RegionOfInterest(x_offset=x, y_offset=y, width=w, height=h))
                 self._marked = True
+
+    def _on_answer(self, array: Detection2DArray) -> None:
+        _keep(self._run.answers, array)
+        if self._run.commands:
+            delay = self.get_clock().now().nanoseconds * 1e-9 - seconds_of(array.header)
+            self._run.stall = max(self._run.stall, delay)
 
     def _on_command(self, message: TwistStamped) -> None:
         twist = message.twist

@@ -12,6 +12,8 @@ from boost_tracker.geometry import Box
 
 STOP_WITHIN = 0.3
 """Seconds."""
+STALL = 0.07
+"""Seconds. A machine that held a message up for longer is busy, and is allowed that much more."""
 
 
 class Seen(NamedTuple):
@@ -31,6 +33,8 @@ class Recording:
     answers: dict[float, Seen | None] = field(default_factory=dict)
     commands: dict[float, Command] = field(default_factory=dict)
     overlays: dict[float, bytes] = field(default_factory=dict)
+    stall: float = 0.0
+    """The longest time from a frame's stamp to its answer, once the robot was moving."""
 
     def command_at(self, stamp: float) -> Command:
         """What the base was obeying."""
@@ -73,9 +77,8 @@ def judge(run: Recording, distance: float) -> list[Check]:
     again = found - back if overlaps.get(found, 0) > 0.5 else math.nan
     phantoms = [run.answers[stamp] is not None for stamp in hidden if stamp in run.answers]
     distances = [seen.distance for seen in truth.values() if seen] or [math.nan]
-    # The longest gap is the camera's dropout. The next is how long the machine itself stalled.
-    *_, (stall, _), (_, last_frame) = sorted((b - a, a) for a, b in pairwise(truth))
-    limit = STOP_WITHIN + (stall if stall > STOP_WITHIN / 3 else 0.0)
+    last_frame = max(pairwise(truth), key=lambda pair: pair[1] - pair[0])[0]
+    limit = STOP_WITHIN + (min(run.stall, STOP_WITHIN) if run.stall > STALL else 0.0)
     return [
         Check("mean overlap with the true box", _mean(list(overlaps.values())), 0.6, 1),
         Check("share of hidden frames that had a box", _mean(phantoms), 0, 0.15),
