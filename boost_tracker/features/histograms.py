@@ -1,7 +1,5 @@
 """Colour histograms weighted toward the middle of a box (Comaniciu, Ramesh and Meer)."""
 
-import math
-
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
@@ -52,5 +50,5 @@ def bhattacharyya(p: NDArray[np.float32], q: NDArray[np.float32]) -> float:
     """ρ = Σ √(p·q) of two histograms: 1 when they are equal, 0 when they share no bin."""
     total = np.float32(0)
     for i in range(len(p)):
-        total += math.sqrt(p[i] * q[i])
+        total += np.sqrt(p[i] * q[i])
     return min(float(total), 1.0)

@@ -166,7 +166,7 @@ class OnlineBoostClassifier:
         # Learners work in single precision, so features are measured from a typical value, and
         # in units of their first departure from it.
         self._origin = np.median(examples, axis=0)
-        self._units = np.zeros(self.n_features_in_)
+        self._units: Doubles = np.zeros(self.n_features_in_)
         self._moments = np.zeros((3, self.n_features_in_))
         del settings["n_learners"], settings["ridge"]
         self.boosters_: list[AdaptiveBoosting] = [

@@ -87,7 +87,7 @@ class ConfidenceMap:
 
     def image(self) -> NDArray[np.float32]:
         """The map, from 0 to 1."""
-        return (self._values / FULL).astype(np.float32)
+        return np.asarray(self._values / FULL, np.float32)
 
     def peak(self, box: Box) -> Box:
         """Where mean shift ends, from this box."""
