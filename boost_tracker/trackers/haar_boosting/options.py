@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass
 
-from boost_tracker.options import TrackerOptions, option
+from boost_tracker.options import option
+from boost_tracker.trackers.haar_options import HaarOptions
 
 
 @dataclass(frozen=True)
-class HaarBoostingOptions(TrackerOptions):
+class HaarBoostingOptions(HaarOptions):
     """Grabner and Bischof's tracker."""
 
-    selectors: int = option(48, "Weak classifiers that vote. More are steadier and slower.", 4, 128)
+    search_factor: float = option(
+        3.0,
+        "Side of the search region, in boxes. Raise it for fast targets; lower it among "
+        "look-alikes, or to save time.",
+        1.5,
+        5.0,
+    )
