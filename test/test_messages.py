@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from ament_index_python import get_package_share_directory
 from harness import header
 from rclpy.serialization import deserialize_message, serialize_message
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
@@ -35,3 +36,13 @@ def test_a_rotated_box_is_read_as_the_upright_one_around_it():
     found = Messages(RosTypes()).detection(header(0), "a", Box(0, 10, 40, 20), 1)
     found.bbox.center.theta = math.pi / 2
     assert box_of(found) == pytest.approx((10, 0, 20, 40))
+
+
+def test_the_messages_are_those_of_vision_msgs_on_the_wire():
+    description = Path(get_package_share_directory("vision_msgs"), "msg/Detection2DArray.json")
+    if not description.exists():
+        pytest.skip("Humble has no type hashes")
+    assert (
+        "214274120007f4a683866481336b70310268cfa107aebe9d594a6acf75bda968"
+        in description.read_text()
+    )

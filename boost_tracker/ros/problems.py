@@ -1,5 +1,6 @@
 """Warnings that would otherwise repeat with every frame."""
 
+import re
 import time
 from typing import Any
 
@@ -18,18 +19,18 @@ class Problems:
     def __init__(self, logger: Any) -> None:
         self._logger = logger
         self._seen: dict[str, tuple[float, str]] = {}
-        self._logged: dict[str, tuple[float, set[str]]] = {}
+        self._logged: dict[str, dict[str, float]] = {}
 
     def report(self, subject: str, text: str) -> None:
         now, text = time.monotonic(), text[:MAX_TEXT]
         self._seen[subject] = now, text
-        if subject not in self._logged or now - self._logged[subject][0] > REPEAT_SECONDS:
-            self._logged[subject] = now, set()
-        causes = self._logged[subject][1]
+        logged = self._logged.get(subject, {})
+        recent = {cause: when for cause, when in logged.items() if now - when < REPEAT_SECONDS}
+        self._logged[subject] = recent
         # A delay or a size that differs from frame to frame is still the same cause.
-        cause = "".join(letter for letter in text if not letter.isdigit())
-        if cause not in causes and len(causes) < MAX_TEXTS:
-            causes.add(cause)
+        cause = re.sub(r"\d+", "", text)
+        if cause not in recent and len(recent) < MAX_TEXTS:
+            recent[cause] = now
             self._logger.warning(text)
 
     def current(self, *subjects: str) -> list[str]:

@@ -20,8 +20,8 @@ class _Signals:
     def handle(cls, *_: object) -> None:
         cls.received = True
         if cls.at_once:
-            cls.at_once = False
-            sys.exit(0)
+            # An exception here would be swallowed, or reported as a crash, by LLVM's callbacks.
+            os._exit(0)
 
 
 @contextmanager

@@ -60,9 +60,9 @@ def test_an_roi_before_any_frame_is_applied_to_the_first(ros):
 def test_a_bad_roi_gets_one_warning_and_the_targets_stay(rig, box):
     rig.mark("kept", FIRST)
     line = rig.roi(box, expect="Ignored")
-    assert "({}, {}, {}, {})".format(*box) in line
+    assert "WARN" in line and "({}, {}, {}, {})".format(*box) in line
     assert [*rig.show(view())] == [*rig.show(view())] == ["kept"]
-    assert len(rig.new_lines("WARN")) == 1
+    assert len(rig.new_lines("Ignored")) == 1
 
 
 @pytest.mark.parametrize("box", [Box(math.nan, 1, 9, 9), Box(5, 5, -9, 9), Box(5, 5, math.inf, 9)])
@@ -142,7 +142,8 @@ def test_two_clicks_mark_a_box_on_the_frame_that_the_overlay_holds(rig, topic):
     overlays = rig.listen(Image, "debug/overlay")
     held = header(rig.stamp)
     click(FIRST.x + FIRST.w, FIRST.y, "First corner")
-    walk(rig, 50)
+    for step in range(1, 50, 2):
+        rig.show(view(step))
     rig.ros.wait(lambda: overlays)
     assert overlays[-1].header == held
     shown = np.frombuffer(overlays[-1].data, np.uint8).reshape(view().shape)
