@@ -48,9 +48,9 @@ def write_sequence(folder, count=20, hidden=(), seed=0):
     return folder
 
 
-def write_video(path, frames):
+def write_video(path, frames, codec="MJPG"):
     size = frames[0].shape[1::-1]
-    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 25, size)
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 25, size)
     for frame in frames:
         video.write(frame)
     video.release()

@@ -29,11 +29,16 @@ class Video(Source):
 
     def _read(self) -> Iterator[Shot]:
         with _opened(self.path) as video:
-            stamp = -1
+            video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+            # This one release, Jazzy's, turns a phone's portrait video the wrong way.
+            portrait = video.get(cv2.CAP_PROP_ORIENTATION_META) in (90, 270)
+            upside_down, stamp = portrait and cv2.__version__ == "4.6.0", -1
             for index in count():
                 found, pixels = video.read()
                 if not found:
                     return
+                if upside_down:
+                    pixels = cv2.rotate(pixels, cv2.ROTATE_180)
                 # Raw streams have no times, and old OpenCV gives 0 for a file's last frames.
                 given = round(video.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
                 stamp = given if given > stamp else stamp + round(SECOND / self._rate)

@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 from recordings import (
@@ -105,3 +107,15 @@ def test_a_cut_off_video_says_how_much_was_read(tmp_path):
     stamps = [shot.stamp for shot in source]
     assert stamps == [i * PERIOD for i in range(len(stamps))]
     assert f"only {len(stamps)} of 12 frames" in source.warnings["short"]
+
+
+def test_a_phones_portrait_video_is_upright(tmp_path):
+    frame = np.zeros((48, 64, 3), np.uint8)
+    frame[:16, :16] = 255
+    data = bytearray(write_video(path := tmp_path / "v.mp4", [frame] * 2, "mp4v").read_bytes())
+    # The track header's matrix, set to a quarter turn clockwise.
+    struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -(1 << 16), 0)
+    path.write_bytes(data)
+    pixels = next(iter(Sequence("", path).open())).pixels
+    assert pixels.shape == (64, 48, 3)
+    assert pixels[:12, -12:].min() > 200
