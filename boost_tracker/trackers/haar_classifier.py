@@ -15,7 +15,7 @@ _SPARE_FEATURES = 2048
 _EXAMPLES = 64
 """In a batch: a multiple of the vector width, so that no loop ends in a slow tail."""
 _RANDOM_NEGATIVES = 8
-_NEAREST_NEGATIVE = 5
+_NEAREST_NEGATIVE = 6
 """Cells from the target."""
 _REMEMBER_CHANCE = 0.03
 _ENDS_WEIGHT = 3.0

@@ -10,10 +10,10 @@ class HaarOptions(TrackerOptions):
     """Scores are absolute: 0.5 is the classifier's own boundary between target and background."""
 
     selectors: int = option(
-        96, "Weak classifiers that vote. More are steadier, and slower.", 8, 160
+        128, "Weak classifiers that vote. More are steadier, and slower.", 8, 160
     )
     pool: int = option(
-        4, "Features that each selector chooses from. More fit closer, and are slower.", 2, 10
+        3, "Features that each selector chooses from. More fit closer, and are slower.", 2, 10
     )
     features: str = option(
         "all",
@@ -36,7 +36,7 @@ class HaarOptions(TrackerOptions):
         1.0,
     )
     memory: int = option(
-        8,
+        16,
         "Past views of the target, the first among them, that are learned again with each frame. "
         "More resist drift; 0 follows the latest look alone.",
         0,

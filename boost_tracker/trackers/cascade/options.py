@@ -120,7 +120,7 @@ class CascadeOptions(GateOptions, HaarOptions):
         300,
     )
     search_budget: int = option(
-        20_000,
+        30_000,
         "Windows searched in each frame while the target is lost, roughly. Raise it to find a "
         "small target sooner; lower it to save time.",
         5_000,

@@ -27,7 +27,7 @@ _SIZE_RATE, _SIZE_PULL = 0.4, 0.005
 _DOUBT_FRAMES = 3
 """Frames of loss until a window near the last box must score half-way to `found_above`."""
 _SURVEY_PERIOD = 6
-_RIVAL_MARGIN, _RIVAL_FADE = 0.1, 0.003
+_RIVAL_MARGIN, _RIVAL_FADE = 0.05, 0.002
 _MAP_SIDE = 320
 
 
@@ -127,7 +127,9 @@ class CascadeTracker(Tracker[CascadeOptions]):
         probe = MOTIONS[self.options.motion][1] ** _PROBE_SHARE
         scans = (Scan.of(frame, box.grown(probe**step)) for step in (-1, 0, 1))
         change = probe ** (_SIZE_RATE * vertex(*map(self._classifier.score, scans)))
-        return box.grown(change * (self._first.w / box.w) ** _SIZE_PULL)
+        # From the first shape, which a box loses while the frame's edges limit one of its sides.
+        size = change * (box.area / self._first.area) ** ((1 - _SIZE_PULL) / 2)
+        return Box.around(*box.centre, self._first.w * size, self._first.h * size)
 
     def _learn(self, frame: Frame, match: _Match) -> None:
         target = Scan.of(frame, self._box)

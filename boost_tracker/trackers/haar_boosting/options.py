@@ -11,7 +11,7 @@ class HaarBoostingOptions(HaarOptions):
     """Grabner and Bischof's tracker."""
 
     search_factor: float = option(
-        3.0,
+        2.5,
         "Side of the search region, in boxes. Raise it for fast targets; lower it among "
         "look-alikes, or to save time.",
         1.5,
