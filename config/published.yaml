@@ -32,6 +32,7 @@
       refine: false
       colour_weight: 0.0
       widen_frames: 0
+      lost_share: 0.0
       survey: false
       relight: false
 

@@ -90,7 +90,9 @@ def _corners(rectangle: NDArray[np.int32], pitch: int) -> tuple[np.uint64, ...]:
 
 
 @inlined
-def _sum(sums: NDArray[np.int32], start: np.uint64, corners: tuple[np.uint64, ...]) -> np.int32:
+def _sum(
+    sums: NDArray[np.int32], start: int | np.uint64, corners: tuple[np.uint64, ...]
+) -> np.int32:
     a, b, c, d = corners
     return np.int32(sums[start + a] - sums[start + b] - sums[start + c] + sums[start + d])
 

@@ -180,7 +180,7 @@ class ColourGate:
     def __init__(self, target: Scan, options: GateOptions) -> None:
         self._options = options
         self.model = self._histogram(target)
-        self.similarities = np.zeros((0, 0), np.float32)
+        self.similarities: NDArray[np.float32] = np.zeros((0, 0), np.float32)
 
     def apply(self, scan: Scan, alive: Mask, slack: float) -> None:
         self.similarities = window_similarities(colour_bins(scan.cells, _LEVELS), self.model, alive)

@@ -58,7 +58,9 @@ class Layout:
         first step is the likeliest and gets two thirds of the budget. The others take turns.
         """
         own, *others = (step for step in steps if step == steps[0] or self._fits(last, step))
-        spent = yield from self._spend(last, own, budget * 2 // 3 if others else budget)
+        share = budget * 2 // 3 if others else budget
+        # Its last tile may overrun its share, which must not starve the other sizes.
+        spent = min((yield from self._spend(last, own, share)), share)
         for _ in others:
             if spent >= budget:
                 return

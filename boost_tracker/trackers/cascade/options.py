@@ -127,6 +127,13 @@ class CascadeOptions(GateOptions, HaarOptions):
         100_000,
         tune=False,
     )
+    lost_share: float = option(
+        0.45,
+        "The target is also lost below this share of its usual score. Raise it if the box stays "
+        "on things that cover the target; 0 leaves loss to lost_below.",
+        0.0,
+        1.0,
+    )
     survey: bool = option(
         True,
         "While tracking, learn from look-alikes elsewhere in the frame, and later ask a returning "

@@ -26,8 +26,11 @@ _PROBE_SHARE = 0.3
 _SIZE_RATE, _SIZE_PULL = 0.4, 0.005
 _DOUBT_FRAMES = 3
 """Frames of loss until a window near the last box must score half-way to `found_above`."""
+_FIRST_USUAL, _USUAL_RATE = 0.6, 0.02
+"""The usual score starts low: the first frames, which the classifier was fitted to, flatter."""
 _SURVEY_PERIOD = 6
 _RIVAL_MARGIN, _RIVAL_FADE = 0.05, 0.002
+"""By how much a far match must beat the best look-alike, and how that fades with each survey."""
 _MAP_SIDE = 320
 
 
@@ -56,6 +59,7 @@ class CascadeTracker(Tracker[CascadeOptions]):
         self._classifier = HaarClassifier(frame, self._box, options, options.use_bayes, random)
         self._exposure = Exposure(frame) if options.relight else None
         self._rival = 0.0
+        self._usual = _FIRST_USUAL
         self._seen_frames = self._lost_frames = 0
         self._matches: list[_Match] = []
 
@@ -69,6 +73,7 @@ class CascadeTracker(Tracker[CascadeOptions]):
             return Result(None, match.score)
         self._lost_frames = 0
         self._seen_frames += 1
+        self._usual += _USUAL_RATE * (match.score - self._usual)
         self._box = fitted(self._refined(frame, match) if self.options.refine else match.box, frame)
         self._search.restart()
         self._learn(frame, match)
@@ -79,9 +84,10 @@ class CascadeTracker(Tracker[CascadeOptions]):
         options = self.options
         self._matches = []
         near = self._near(frame, self._box)
-        sure = max(options.found_above, options.lost_below, self._rival + _RIVAL_MARGIN)
+        lost = max(options.lost_below, options.lost_share * self._usual)
+        sure = max(options.found_above, lost, self._rival + _RIVAL_MARGIN)
         doubt = min(self._lost_frames / _DOUBT_FRAMES, 1) / 2
-        if near.score >= options.lost_below + doubt * (sure - options.lost_below):
+        if near.score >= lost + doubt * (sure - lost):
             return near, True
         steps = allowed_steps(options.motion, self._slack)
         tiles = self._search.sweep(self._box, steps, options.search_budget)
@@ -137,11 +143,19 @@ class CascadeTracker(Tracker[CascadeOptions]):
         if self._exposure:
             self._exposure.confirm(frame)
         if self.options.survey and self._seen_frames % _SURVEY_PERIOD == 0:
-            [tile] = self._survey.sweep(self._box, [0], budget=1)
-            apart = tile.distances(self._box) > 0.75 * CELLS
-            match = self._match(frame, tile, tile.every(2) & apart)
-            self._rival = max(self._rival - _RIVAL_FADE, match.score, 0.0)
+            match = self._look_alikes(frame)
         self._classifier.learn(target, match.scan, match.scores)
+
+    def _look_alikes(self, frame: Frame) -> _Match:
+        """The next tile of the frame without the target, whose best window may be the new rival."""
+        [tile] = self._survey.sweep(self._box, [0], budget=1)
+        match = self._match(frame, tile, tile.every(2) & (tile.distances(self._box) > 0.75 * CELLS))
+        self._rival = max(self._rival - _RIVAL_FADE, 0.0)
+        if match.score > 0:
+            # A search would score it from close by, which is higher than on the tile's coarse grid.
+            close = Windows.around(match.box, 2)
+            self._rival = max(self._rival, self._match(frame, close, close.every()).score)
+        return match
 
     def _confidence(self) -> tuple[NDArray[np.float32], Box] | None:
         if len(self._matches) == 1:
