@@ -120,7 +120,7 @@ def fitted(box: Box, frame: Frame) -> Box:
     return Box.around(x, y, max(w, SMALLEST_SIDE), max(h, SMALLEST_SIDE))
 
 
-def peak(scores: NDArray[np.floating[Any]]) -> tuple[int, int]:
+def peak(scores: NDArray[Any]) -> tuple[int, int]:
     """The row and column of the best window."""
     return divmod(int(scores.argmax()), scores.shape[1])
 
