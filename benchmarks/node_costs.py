@@ -98,7 +98,7 @@ def main() -> None:
         stream(rig, rig.process, "filling the cache", 5)
         stream(rig, rig.process, "no target", args.seconds)
         print(f"of which the frame cache: {rig.status('camera')[1]['cache (MB)']} MB")
-        for count, threads in (1, 0), (10, 1), (10, 0):
+        for count, threads in (1, 0), (10, 1), (10, 2), (10, 0):
             ros.set_parameters(NODE, {"threads": threads})
             rig.show(image(cv2.resize(view(40), (640, 480)), rig.tick()))
             for id in range(count):

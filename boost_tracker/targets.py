@@ -1,10 +1,8 @@
 """Several named targets over one stream of frames."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,14 +12,13 @@ from boost_tracker.limits import MAX_TARGETS
 from boost_tracker.options import TrackerOptions
 from boost_tracker.trackers.base import Result, Tracker
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, create_tracker
+from boost_tracker.workers import Workers
 
 DEFAULT_ID = "0"
 """The id of a target that was given none."""
 
 FORGET_AFTER = 30.0
 """The seconds for which the node and the command line keep a lost target."""
-
-_CORES = min(os.cpu_count() or 1, 4)
 
 LateFrame = Callable[[], Frame | None]
 """A frame that is decoded when its turn comes; None if it cannot be."""
@@ -85,7 +82,7 @@ class Targets:
         all: The targets by id, in the order of marking.
         forget_after: Seconds after which an unseen target is dropped; 0 means never.
         primary_id: The primary target's id; when empty, the first one marked.
-        threads: How many share the targets; 0 means one for each core, up to four.
+        threads: How many share the targets; 0 uses up to four cores while that is faster.
     """
 
     def __init__(
@@ -104,7 +101,7 @@ class Targets:
         self._first_id = ""
         self.tracker, self._options = tracker, dict(options or {})
         self._on_drop = on_drop
-        self._pool = ThreadPoolExecutor(MAX_TARGETS, "targets")
+        self._workers = Workers()
 
     @property
     def primary(self) -> Target | None:
@@ -155,7 +152,7 @@ class Targets:
         current = [target for target in self.all.values() if not target.backlog]
         for target in self.behind:
             target.backlog.append(lambda: frame)
-        self._step_all(current, frame)
+        self._workers.run(lambda target: target.step(frame), current, self.threads)
         for target in self.all.values():
             if target.result.box is not None:
                 target.seen = now
@@ -196,17 +193,3 @@ class Targets:
         frame = target.backlog.popleft()() if target.backlog else None
         if frame is not None and target.fits(frame):
             target.step(frame)
-
-    def _step_all(self, targets: list[Target], frame: Frame) -> None:
-        """Kernels release the GIL, so threads that take from one queue use several cores."""
-        queue = iter(targets)
-
-        def work() -> None:
-            for target in queue:
-                target.step(frame)
-
-        threads = min(self.threads or _CORES, len(targets))
-        helpers = [self._pool.submit(work) for _ in range(threads - 1)]
-        work()
-        for helper in helpers:
-            helper.result()

@@ -40,8 +40,8 @@
     # Which candidate is taken. Of one class, the largest is usually the nearest. (one of
     # largest, central, score)
     candidate_choice: "largest"
-    # Threads that share several targets. 0: one for each core, up to four. Set 1 to leave the
-    # other cores free. (a whole number from 0 to 64)
+    # Threads that share several targets. 0 uses up to four cores while that measures faster.
+    # Set 1 to leave the other cores free. (a whole number from 0 to 64)
     threads: 0
 
     fusion:
@@ -117,22 +117,28 @@
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
       seed: 0
       # Weak classifiers that vote. More are steadier, and slower. (a whole number from 8 to 160)
-      selectors: 96
+      selectors: 128
       # Features that each selector chooses from. More fit closer, and are slower. (a whole number
       # from 2 to 10)
-      pool: 4
+      pool: 3
       # What Haar features measure: grey alone, or colour and edges too, which tell more targets
       # from their background. (one of all, grey)
       features: "all"
       # Weight of the newest frame in the classifier. Raise it for a target that changes fast;
       # lower it if the box drifts. (a number from 0.0 to 0.5)
-      learning_rate: 0.04
+      learning_rate: 0.05
       # How hard each selector is steered to the mistakes of those before it; 1 is plain AdaBoost.
       # Lower it so that one odd frame matters less. (a number from 0.0 to 1.0)
       shrinkage: 0.08
       # Past views of the target, the first among them, that are learned again with each frame.
       # More resist drift; 0 follows the latest look alone. (a whole number from 0 to 32)
-      memory: 8
+      memory: 16
+      # The target is lost when its score falls below this. Raise it to give up sooner; lower it
+      # to hold on through changes of look. (a number from 0.0 to 1.0)
+      lost_below: 0.35
+      # A lost target is found again at this score. Raise it if look-alikes are picked up; lower
+      # it if the target stays lost in plain view. (a number from 0.0 to 1.0)
+      found_above: 0.57
       # Least grey variance of a window, as a share of the target's. Raise it to discard more
       # windows early; lower it for blur and changes of light. (a number from 0.0 to 1.0)
       variance_low: 0.2
@@ -177,53 +183,57 @@
       # Raise it for slow targets among look-alikes; lower it for fast ones. (a number from 0.0 to
       # 0.7)
       min_overlap: 0.0
-      # Place the box between windows, and change its size and shape gradually. Off takes the best
-      # window as it is, which jitters more. (true or false)
+      # Place the box between windows, prefer near ones, and change its size gradually. Off takes
+      # the best window as it is, which jitters more. (true or false)
       refine: true
       # Weight of colour similarity in a window's score. Raise it for a target that bends but
       # keeps its colours; lower it among things of the same colour. (a number from 0.0 to 2.0)
-      colour_weight: 0.3
+      colour_weight: 0.5
       # Frames of loss over which the gates open to their widest. Lower it if the target returns
       # at another size or in other light; 0 never widens them. (a whole number from 0 to 300)
       widen_frames: 30
       # Windows searched in each frame while the target is lost, roughly. Raise it to find a small
       # target sooner; lower it to save time. (a whole number from 5000 to 100000)
-      search_budget: 20000
-      # The target is lost when its score falls below this share of its usual score. Raise it to
-      # give up sooner; lower it to hold on through changes of look. 0 never reports loss. (a
-      # number from 0.0 to 1.0)
-      lost_below: 0.33
-      # A lost target is found again at this share of its usual score. Raise it if look-alikes are
-      # picked up; lower it if the target stays lost in plain view. (a number from 0.0 to 1.0)
-      found_above: 0.57
-      # A frame is learned only above this share of the usual score. Raise it if the box sticks to
-      # things that pass in front; lower it for a target that changes fast. (a number from 0.0 to
-      # 1.0)
-      learn_above: 0.33
+      search_budget: 30000
+      # The target is also lost below this share of its usual score. Raise it if the box stays on
+      # things that cover the target; 0 leaves loss to lost_below. (a number from 0.0 to 1.0)
+      lost_share: 0.45
+      # While tracking, learn from look-alikes elsewhere in the frame, and later ask a returning
+      # target to beat them. Off saves a little time. (true or false)
+      survey: true
+      # Seek a lost target with the frame as bright as when it was last seen. Off, a target that
+      # returns in other light mostly stays lost. (true or false)
+      relight: true
 
     haar_boosting:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
       seed: 0
       # Weak classifiers that vote. More are steadier, and slower. (a whole number from 8 to 160)
-      selectors: 96
+      selectors: 128
       # Features that each selector chooses from. More fit closer, and are slower. (a whole number
       # from 2 to 10)
-      pool: 4
+      pool: 3
       # What Haar features measure: grey alone, or colour and edges too, which tell more targets
       # from their background. (one of all, grey)
       features: "all"
       # Weight of the newest frame in the classifier. Raise it for a target that changes fast;
       # lower it if the box drifts. (a number from 0.0 to 0.5)
-      learning_rate: 0.04
+      learning_rate: 0.05
       # How hard each selector is steered to the mistakes of those before it; 1 is plain AdaBoost.
       # Lower it so that one odd frame matters less. (a number from 0.0 to 1.0)
       shrinkage: 0.08
       # Past views of the target, the first among them, that are learned again with each frame.
       # More resist drift; 0 follows the latest look alone. (a whole number from 0 to 32)
-      memory: 8
+      memory: 16
+      # The target is lost when its score falls below this. Raise it to give up sooner; lower it
+      # to hold on through changes of look. (a number from 0.0 to 1.0)
+      lost_below: 0.35
+      # A lost target is found again at this score. Raise it if look-alikes are picked up; lower
+      # it if the target stays lost in plain view. (a number from 0.0 to 1.0)
+      found_above: 0.57
       # Side of the search region, in boxes. Raise it for fast targets; lower it among look-
       # alikes, or to save time. (a number from 1.5 to 5.0)
-      search_factor: 3.0
+      search_factor: 2.5
 
     ensemble:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)

@@ -70,8 +70,8 @@ class NodeOptions(Options):
     )
     threads: int = option(
         0,
-        "Threads that share several targets. 0: one for each core, up to four. Set 1 to leave the "
-        "other cores free.",
+        "Threads that share several targets. 0 uses up to four cores while that measures faster. "
+        "Set 1 to leave the other cores free.",
         0,
         64,
     )
