@@ -124,13 +124,23 @@ def test_a_person_corrects_the_drafts_in_a_real_browser(tmp_path):
         shows("#source", HOSTILE)
         page.keyboard.press("Shift+ArrowRight")
         shows("#status", "Frame 10: draft")
-        area, (x, y, w, h) = page.locator("#picture").bounding_box(), BOXES[10]
-        zoom = area["width"] / 160
-        page.mouse.move(area["x"] + x * zoom, area["y"] + y * zoom)
-        page.mouse.down()
-        page.mouse.move(area["x"] + (x + w) * zoom, area["y"] + (y + h) * zoom, steps=3)
-        page.mouse.up()
-        shows("#status", "Frame 10: checked")
+        area = page.locator("#picture").bounding_box()
+
+        def drag(start, end, box):
+            for point, press in (start, page.mouse.down), (end, page.mouse.up):
+                across, down = (value * area["width"] / 160 for value in point)
+                page.mouse.move(area["x"] + across, area["y"] + down, steps=2)
+                press()
+            shows("#status", "Frame 10: checked")
+            page.evaluate("queue")
+            assert page.evaluate("state.box") == pytest.approx(box, abs=0.7)
+
+        drag((30, 20), (50, 40), [30, 20, 20, 20])
+        drag((30, 20), (54, 44), [30, 20, 24, 24])
+        page.keyboard.down("Shift")
+        drag((54, 44), (62, 52), [30, 20, 32, 32])
+        drag((45, 35), (55, 45), list(BOXES[10]))
+        page.keyboard.up("Shift")
         page.keyboard.press("ArrowRight")
         shows("#status", "Frame 11: draft")
         page.keyboard.press("Enter")
@@ -149,7 +159,7 @@ def test_a_person_corrects_the_drafts_in_a_real_browser(tmp_path):
         assert page.locator("img").count() == 0
     rows = read_rows(out)
     assert [i for i, row in enumerate(rows) if row["checked"] == "1"] == [0, 10, 11, 25]
-    assert box_in(rows[10]) == pytest.approx(BOXES[10], abs=0.5)
+    assert box_in(rows[10]) == pytest.approx(BOXES[10], abs=0.7)
     assert Box(*box_in(rows[24])).overlap(Box(*BOXES[24])) > 0.6
     assert box_in(rows[25]) is box_in(rows[29]) is None
     assert read_labels(out).id == HOSTILE

@@ -118,9 +118,11 @@ picture.onpointerdown = (event) => {
   if (!image || event.button || finished) return;
   playing = false;
   picture.setPointerCapture(event.pointerId);
-  const start = pointOf(event), grips = state.box ? corners(state.box) : [];
+  // A new box often starts on the draft's corner, so only Shift takes hold of the old one.
+  const old = event.shiftKey && state.box;
+  const start = pointOf(event), grips = old ? corners(old) : [];
   const held = grips.findIndex((corner) => distance(corner, start) < GRIP_PIXELS);
-  drag = { start, fixed: grips[3 - held] ?? start, moved: event.shiftKey && state.box };
+  drag = { start, fixed: grips[3 - held] ?? start, moved: held < 0 && old };
 };
 
 picture.onpointermove = (event) => {
