@@ -31,12 +31,25 @@ class Box(NamedTuple):
 
     def grown(self, across: float, down: float | None = None) -> "Box":
         """The same centre, with the sides multiplied by these factors."""
-        return Box.around(*self.centre, self.w * across, self.h * (down or across))
+        return Box.around(
+            *self.centre, self.w * across, self.h * (across if down is None else down)
+        )
 
     def scaled(self, across: float, down: float | None = None) -> "Box":
         """The same part of a picture that was resized by these factors."""
-        down = down or across
+        down = across if down is None else down
         return Box(self.x * across, self.y * down, self.w * across, self.h * down)
+
+    def toward(self, other: "Box", shift: float, growth: float) -> "Box":
+        """This box, moved and resized by these shares of the way to another."""
+        (x, y), (to_x, to_y) = self.centre, other.centre
+        w, h = self.w * (other.w / self.w) ** growth, self.h * (other.h / self.h) ** growth
+        return Box.around(x + shift * (to_x - x), y + shift * (to_y - y), w, h)
+
+    def distance(self, other: "Box") -> float:
+        """How far apart the centres are, in box sides: the boxes meet below 1."""
+        (x, y), (to_x, to_y) = self.centre, other.centre
+        return 2 * max(abs(to_x - x) / (self.w + other.w), abs(to_y - y) / (self.h + other.h))
 
     def intersection(self, other: "Box") -> "Box":
         """The part in both boxes; its area is zero when they do not meet."""
@@ -59,7 +72,8 @@ def checked_box(values: Iterable[float], width: int, height: int) -> Box:
     """A user's x, y, w, h, clipped to the frame; ValueError if it marks nothing there."""
     frame = f"the {width}x{height} frame"
     try:
-        box = Box(*map(float, values))
+        # Text is iterable too, but "1234" is not the box (1, 2, 3, 4).
+        box = Box(*map(float, [] if isinstance(values, str | bytes) else values))
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"box {values!r} on {frame} is not four numbers x, y, w, h") from None
     name = "box ({:g}, {:g}, {:g}, {:g})".format(*box)

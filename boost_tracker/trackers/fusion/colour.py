@@ -1,0 +1,46 @@
+"""Which colours are the target's, and which its surroundings'."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from boost_tracker.features.chroma import BINS
+from boost_tracker.features.pixels import colour_likelihood, count_colours
+from boost_tracker.trackers.fusion.view import MAP, View
+from boost_tracker.trackers.pixel_boosting.labels import label_pixels
+
+Floats = NDArray[np.float32]
+
+RING = 1.8
+"""The surroundings that a box is compared with, in its sides."""
+
+
+def box_means(values: Floats, width: float, height: float) -> Floats:
+    """The mean of the box around each pixel, with its sides rounded to odd numbers."""
+    return np.asarray(cv2.blur(values, (int(width / 2) * 2 + 1, int(height / 2) * 2 + 1)))
+
+
+class ColourModel:
+    """Running counts of colours in the box and around it."""
+
+    def __init__(self, first: View) -> None:
+        self._counts = np.zeros((BINS, 2), np.float32)
+        self.learn(first, 0.0, 0.0, 1.0)
+
+    def learn(self, view: View, x: float, y: float, rate: float) -> None:
+        labels, weights = label_pixels(MAP, *view.in_map(x, y), *view.visible, True)
+        self._counts *= np.float32(1 - rate)
+        count_colours(view.bins, labels, weights * np.float32(rate), self._counts)
+
+    def levels(
+        self, bins: NDArray[np.uint16], columns: int, width: float, height: float
+    ) -> tuple[Floats, Floats]:
+        """For a box around each pixel: how much it has the target's colours, from −1 to 1.
+
+        The second map is the same for the box and its ring together.
+        """
+        likelihood = np.empty(len(bins), np.float32)
+        colour_likelihood(bins, self._counts, likelihood)
+        image = likelihood.reshape(-1, columns)
+        inside = box_means(image, 0.9 * width, 0.9 * height)
+        return inside, box_means(image, 0.9 * RING * width, 0.9 * RING * height)
