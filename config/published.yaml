@@ -1,6 +1,6 @@
 # Each method as its paper gives it, with this package's additions switched off:
 #   ros2 launch boost_tracker tracker.launch.py params_file:=config/published.yaml tracker:=cascade
-# A value marked "ours" is one that no source at hand gives. docs/trackers/ lists what still differs.
+# "ours" marks a value that no source at hand gives. docs/trackers/ lists what still differs.
 /**:
   ros__parameters:
     # Hu, Sun, Ma, Qin and Lei, variant D.
@@ -14,6 +14,7 @@
       oss_conservative: true
       use_wch: true             # §2, step d, and §2.3
       wch_similarity: 0.9
+      wch_stride: 1
       wch_sigma: 0.1
       wch_update_above: 0.9
       wch_rate: 0.2

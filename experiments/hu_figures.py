@@ -20,7 +20,7 @@ def run(inputs: Inputs, output: Output) -> None:
                 for name in "ABCD":
                     boxes = outcome.runs[contenders[name].name].boxes
                     axis.plot(centre_errors(boxes, outcome.truth), label=name, linewidth=0.8)
-                axis.set_title(f"{sequence.name}, {settings} settings (a gap is a loss)")
+                axis.set_title(f"{sequence.name}, {settings} (a gap is a loss)")
                 axis.set(xlabel="frame", ylabel="centre error, pixels", xlim=(0, len(boxes)))
                 axis.legend(loc="upper right")
                 labels = {contenders[name].name: name for name in ("D", "HBT")}

@@ -126,7 +126,7 @@ def run(inputs: Inputs, output: Output) -> None:
                 times = [f"{1e3 * spent / probe.frames:.3f}", f"{spent / total:.0%}"]
             rows.append([stage, *windows, *times])
         title = (
-            f"Variant D with {settings} settings, for each frame: {1e3 * total / probe.frames:.2f} "
+            f"Variant D ({settings}), for each frame: {1e3 * total / probe.frames:.2f} "
             f"ms of CPU, lost on {probe.lost / probe.frames:.0%} of the frames"
         )
         header = ["Stage", "Windows left", "Removed", "ms", "Share of time"]

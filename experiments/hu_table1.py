@@ -44,5 +44,5 @@ def run(inputs: Inputs, output: Output) -> None:
             )
         ]
         rows.append(["Range of the sum", "", *(f"{each.min()}–{each.max()}" for each in sums.T)])
-        title = f"Hits with {settings} settings: the mean of {seeds} seeds (the paper's figure)"
+        title = f"Hits ({settings}): the mean of {seeds} seeds, and in brackets the paper's"
         output.table(f"hu_table1_{settings}", title, ["Sequence", "Frames", *VARIANTS], rows)

@@ -80,6 +80,11 @@ def test_the_colour_gate_is_the_bhattacharyya_coefficient_of_weighted_histograms
     assert_keeps(gate, expected >= 0.8)
 
 
+def test_with_every_cell_sampled_the_target_matches_its_own_colours():
+    gate = ColourGate(TARGET, GateOptions(wch_stride=1, wch_similarity=0.99))
+    assert survivors(gate, TARGET).item()
+
+
 @pytest.mark.parametrize(("sigma", "rate"), [(0.1, 0.0), (1.0, 0.2)])
 def test_the_colour_model_moves_only_when_equation_3_is_above_its_threshold(sigma, rate):
     options = GateOptions(wch_sigma=sigma, wch_update_above=0.9, wch_rate=0.2)

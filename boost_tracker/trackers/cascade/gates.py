@@ -23,16 +23,10 @@ Mask = NDArray[np.bool_]
 
 _MASK = types.boolean[:, ::1]
 _GRID = CELLS // 2
-"""The OSS and colour gates sample every second cell of a window."""
+"""The OSS gate samples every second cell of a window."""
 _NOISE = 4.0
 """Added to each variance, so that sensor noise on a plain target is not a change of it."""
 _LEVELS = 6
-
-_offsets = (2 * np.arange(_GRID) + 1 - _GRID) / _GRID
-_PROFILE = np.rint(8 * np.maximum(1 - _offsets**2 - _offsets[:, None] ** 2, 0)).astype(np.int64)
-"""The Epanechnikov weight of each sample, in eighths."""
-_SAMPLES = np.column_stack([2 * np.argwhere(_PROFILE) + MARGIN, _PROFILE[_PROFILE > 0]])
-_ROOTS = np.sqrt(np.arange(_PROFILE.sum() + 1) / _PROFILE.sum()).astype(np.float32)
 
 
 def overlap_gate(box: Box, last: Box, least: float) -> tuple[Windows, Mask]:
@@ -143,28 +137,41 @@ class OssGate:
 
 
 @kernel(
-    types.float32[:, ::1](reads(types.uint16, 2), reads(types.float32, 1), reads(types.boolean, 2))
+    types.float32[:, ::1](
+        reads(types.uint16, 2),
+        reads(types.float32, 1),
+        reads(types.int64, 2),
+        reads(types.boolean, 2),
+    )
 )
 def window_similarities(
-    bins: NDArray[np.uint16], model: NDArray[np.float32], alive: Mask
+    bins: NDArray[np.uint16], model: NDArray[np.float32], samples: NDArray[np.int64], alive: Mask
 ) -> NDArray[np.float32]:
-    """Equation 2 between the model and each live window's weighted histogram; 0 elsewhere."""
+    """Equation 2 between the model and each live window's weighted histogram; 0 elsewhere.
+
+    `samples` has a row, a column and a whole weight for each cell of a window that counts.
+    """
     similarities = np.zeros(alive.shape, np.float32)
     roots, counts = np.sqrt(model), np.zeros(len(model), np.uint32)
     flat, pitch = bins.reshape(-1), bins.shape[1]
-    offsets = np.empty(len(_SAMPLES), np.uint64)
-    for i in range(len(_SAMPLES)):
-        offsets[i] = _SAMPLES[i, 0] * pitch + _SAMPLES[i, 1]
+    offsets = np.empty(len(samples), np.uint64)
+    weight = 0
+    for i in range(len(samples)):
+        offsets[i] = samples[i, 0] * pitch + samples[i, 1]
+        weight += samples[i, 2]
+    share_roots = np.empty(weight + 1, np.float32)
+    for count in range(weight + 1):
+        share_roots[count] = math.sqrt(count / weight)
     for row in range(alive.shape[0]):
         for column in range(alive.shape[1]):
             if alive[row, column]:
                 start, total = np.uint64(row * pitch + column), np.float32(0)
-                for i in range(len(_SAMPLES)):
-                    counts[flat[start + offsets[i]]] += _SAMPLES[i, 2]
+                for i in range(len(samples)):
+                    counts[flat[start + offsets[i]]] += samples[i, 2]
                 # Emptying a bin as it is read counts it once, and readies it for the next window.
-                for i in range(len(_SAMPLES)):
+                for i in range(len(samples)):
                     found = flat[start + offsets[i]]
-                    total += roots[found] * _ROOTS[counts[found]]
+                    total += roots[found] * share_roots[counts[found]]
                     counts[found] = 0
                 similarities[row, column] = total
     return similarities
@@ -179,11 +186,18 @@ class ColourGate:
 
     def __init__(self, target: Scan, options: GateOptions) -> None:
         self._options = options
+        side = CELLS // options.wch_stride
+        across = (2 * np.arange(side) + 1 - side) / side
+        # The Epanechnikov profile, in eighths.
+        profile = np.rint(8 * np.maximum(1 - across**2 - across[:, None] ** 2, 0)).astype(np.int64)
+        cells = MARGIN + options.wch_stride * np.argwhere(profile)
+        self._samples = np.ascontiguousarray(np.column_stack([cells, profile[profile > 0]]))
         self.model = self._histogram(target)
         self.similarities: NDArray[np.float32] = np.zeros((0, 0), np.float32)
 
     def apply(self, scan: Scan, alive: Mask, slack: float) -> None:
-        self.similarities = window_similarities(colour_bins(scan.cells, _LEVELS), self.model, alive)
+        bins = colour_bins(scan.cells, _LEVELS)
+        self.similarities = window_similarities(bins, self.model, self._samples, alive)
         alive &= self.similarities >= self._options.wch_similarity * (1 - slack / 2)
 
     def learn(self, target: Scan) -> None:

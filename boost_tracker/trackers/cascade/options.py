@@ -56,6 +56,14 @@ class GateOptions(Options):
         0.0,
         1.0,
     )
+    wch_stride: int = option(
+        2,
+        "Cells between the samples of a window's histogram. 2 is faster, and reads up to 0.08 "
+        "low; use 1 with a high wch_similarity.",
+        1,
+        2,
+        tune=False,
+    )
     wch_sigma: float = option(
         0.5,
         "σ0 of Equation 3. Raise it so that the colour model also learns from frames that differ "
