@@ -1,26 +1,28 @@
-"""Time `boost-tracker` on each kind of source, beside a bare loop that only decodes and tracks.
+"""`boost-tracker` as a process, beside a bare loop that only decodes and tracks.
 
-Each figure is the wall time or the peak memory of a whole process, start-up included, in
-the faster of two runs.
+Each figure is the wall time or the peak memory of a whole process, start-up included.
 """
 
-import argparse
-import itertools
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
-import cv2
-from rosbags import rosbag2
+from recordings import write_bag, write_images, write_ros1_bag, write_video
 
-from boost_tracker.sources.bags.definitions import IMAGE_TYPES, ros2_types
-from boost_tracker.sources.simulation import footage
+from benchmarks import clips
+from benchmarks.clips import Pixels
+from benchmarks.timing import Tables, figure
 
-KINDS = ("mcap", "sqlite3", "video", "images")
-PERIOD = 10**9 // 30
+KINDS = "mcap", "sqlite3", "ros1", "video", "images"
+SHORT, LONG = 100, 1000
+"""Frames. The long raw bags take 0.9 GB of the temporary folder, one at a time."""
+TRIALS = 4
+COMMAND = "-m", "boost_tracker"
 
 BARE = """
 import pathlib, sys
@@ -28,11 +30,11 @@ import cv2
 from boost_tracker import create_tracker
 
 def frames(path):
-    if path.is_file():
+    if path.suffix == ".mp4":
         video = cv2.VideoCapture(str(path))
         while video.grab():
             yield video.retrieve()[1]
-    elif (path / "metadata.yaml").exists():
+    elif path.suffix == ".bag" or (path / "metadata.yaml").exists():
         from rosbags.highlevel import AnyReader
         with AnyReader([path]) as reader:
             for link, _, data in reader.messages():
@@ -48,79 +50,83 @@ for frame in stream:
 """
 
 
-def record(kind, folder, frames, size):
-    """Write the frames as this kind of source, and return its path."""
-    path = folder / {"video": "clip.mp4"}.get(kind, kind)
+def sources(arguments: Namespace) -> Tables:
+    clip, rows = clips.clip(clips.VGA), []
+    roi = ",".join(map(str, clip.box))
+    for kind in KINDS:
+        for count in SHORT, LONG:
+            with tempfile.TemporaryDirectory() as folder:
+                source = _record(kind, Path(folder), clips.looped(clip.frames, count))
+                bare = _measure("-c", BARE, source, arguments.tracker, roi)
+                line = "track", source, "--tracker", arguments.tracker, "--roi", roi
+                rows.append([kind, count, *_beside(_measure(*COMMAND, *line), bare)])
+    yield (
+        f"`track` with {arguments.tracker} at 640×480",
+        ["source", "frames", "s", "bare loop, s", "ratio", "peak MB", "bare loop, MB"],
+        rows,
+    )
+
+
+def commands(arguments: Namespace) -> Tables:
+    clip = clips.clip(clips.VGA)
+    roi = ",".join(map(str, clip.box))
+    rows = [["--help", *_beside(_measure(*COMMAND, "--help"), _measure("-c", "pass"))]]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        source = _record("video", folder, clips.looped(clip.frames, LONG))
+        bare = _measure("-c", BARE, source, arguments.tracker, roi)
+        marked, labels = ("--roi", roi), ("--labels", folder / "track.csv")
+        lines = {
+            "track --csv": (folder / "track.csv", *marked),
+            "track --bag": (folder / "bag", *marked),
+            "track --video": (folder / "track.mp4", *marked),
+            "label --draft-only": ("--out", folder / "labels.csv", *marked),
+            "evaluate": labels,
+            "evaluate --report": (folder / "report.html", *labels),
+            f"tune --trials {TRIALS}": ("--out", folder / "tuned.yaml", *labels),
+        }
+        for words, more in lines.items():
+            command, *flags = words.split()
+            line = command, source, "--tracker", arguments.tracker, *flags, *more
+            rows.append([words, *_beside(_measure(*COMMAND, *line), bare)])
+    yield (
+        f"Each command with {arguments.tracker} on a 640×480 video of {LONG} frames",
+        ["command", "s", "floor, s", "ratio", "peak MB", "floor, MB"],
+        [[f"`{words}`", *cells] for words, *cells in rows],
+    )
+
+
+def _record(kind: str, folder: Path, frames: Iterable[Pixels]) -> Path:
     if kind == "video":
-        video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 30, size)
-        for frame in frames:
-            video.write(frame)
-        video.release()
+        path = write_video(folder / "clip.mp4", list(frames), "mp4v")
     elif kind == "images":
-        path.mkdir()
-        for number, frame in enumerate(frames):
-            cv2.imwrite(str(path / f"{number:07}.jpg"), frame)
+        path = write_images(folder / kind, frames, "{:07}.jpg")
+    elif kind == "ros1":
+        path = write_ros1_bag(folder / "clip.bag", frames)
     else:
-        store, plugin = ros2_types(), rosbag2.StoragePlugin[kind.upper()]
-        with rosbag2.Writer(path, version=8, storage_plugin=plugin) as writer:
-            link = writer.add_connection("/image", IMAGE_TYPES[0], typestore=store)
-            for number, frame in enumerate(frames):
-                stamp = store.types["builtin_interfaces/msg/Time"](*divmod(number * PERIOD, 10**9))
-                header = store.types["std_msgs/msg/Header"](stamp, "camera")
-                layout = size[1], size[0], "bgr8", 0, 3 * size[0]
-                image = store.types[IMAGE_TYPES[0]](header, *layout, frame.ravel())
-                writer.write(link, number * PERIOD, store.serialize_cdr(image, IMAGE_TYPES[0]))
+        path = write_bag(folder / kind, frames, kind.upper())
+    # Writing it out would otherwise take a core from the run that is timed.
+    os.sync()
     return path
 
 
-def measure(*arguments, fresh=None):
-    """Seconds and peak megabytes of one Python process, started without the file `fresh`."""
-    if fresh:
-        fresh.unlink(missing_ok=True)
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        peak = 0
-        # The kernel's own count of a child's peak starts from this process's size.
-        while process.poll() is None:
-            lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-            peak = next((int(line.split()[1]) for line in lines if "VmHWM" in line), peak)
-            time.sleep(0.01)
-    if process.returncode:
-        sys.exit(f"failed: python {' '.join(map(str, arguments))}")
-    return time.perf_counter() - start, peak / 1000
+def _beside(ours: tuple[float, float], floor: tuple[float, float]) -> list[str]:
+    return [*map(figure, (ours[0], floor[0], ours[0] / floor[0], ours[1], floor[1]))]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tracker", default="fusion")
-    parser.add_argument("--sources", nargs="+", choices=KINDS, default=KINDS)
-    parser.add_argument("--frames", nargs="+", type=int, default=[300, 3000])
-    parser.add_argument("--size", nargs=2, type=int, default=[640, 480], metavar=("W", "H"))
-    parser.add_argument("--all", action="store_true", help="also time label and evaluate")
-    arguments = parser.parse_args()
-    views = list(footage(40, *arguments.size))
-    loop = [view.pixels for view in views + views[::-1]]
-    roi, command = ",".join(map(str, views[0].box)), ("-m", "boost_tracker")
-    print(f"--help: {measure(*command, '--help')[0]:.2f} s\n")
-    print("| source | frames | command | s | MB | bare s | ratio |\n" + "|---" * 7 + "|")
-    for kind, count in itertools.product(arguments.sources, arguments.frames):
-        with tempfile.TemporaryDirectory() as name:
-            folder, frames = Path(name), itertools.islice(itertools.cycle(loop), count)
-            source = record(kind, folder, frames, tuple(arguments.size))
-            os.sync()
-            runs = {"track": ("--roi", roi, "--csv", folder / "result.csv")}
-            if arguments.all:
-                runs["label"] = "--roi", roi, "--draft-only", "--out", folder / "labels.csv"
-                runs["evaluate"] = "--labels", folder / "result.csv"
-            bare = min(measure("-c", BARE, source, arguments.tracker, roi)[0] for _ in range(2))
-            for run, more in runs.items():
-                line = *command, run, source, "--tracker", arguments.tracker, *more
-                seconds, peak = min(measure(*line, fresh=folder / "labels.csv") for _ in range(2))
-                cells = kind, count, run, f"{seconds:.2f}", f"{peak:.0f}", f"{bare:.2f}"
-                print(f"| {' | '.join(map(str, cells))} | {seconds / bare:.2f} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def _measure(*arguments: object) -> tuple[float, float]:
+    """The seconds and peak megabytes of one Python process, without its workers' memory."""
+    command, peak = [sys.executable, *map(str, arguments)], 0
+    with tempfile.TemporaryFile("w+") as errors:
+        started = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process:
+            # The kernel's own count of a child's peak starts from this process's size.
+            while process.poll() is None:
+                lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+                peak = next((int(line.split()[1]) for line in lines if "VmHWM" in line), peak)
+                time.sleep(0.004)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{errors.read()}")
+    return seconds, peak * 1024 / 1e6

@@ -14,6 +14,7 @@ from boost_tracker.evaluation.running import Outcome
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.drawing import draw_box
 from boost_tracker.sources.sequences import Sequence
+from experiments import markdown
 
 _STRIP_FRAMES = 6
 _STRIP_COLOURS = ((0, 200, 0), (255, 80, 0), (0, 0, 255), (0, 220, 255))
@@ -30,11 +31,8 @@ class Output:
     def table(
         self, name: str, title: str, header: Iterable[str], rows: Iterable[Iterable[object]]
     ) -> None:
-        """Write and print `name`.md. Cells appear as `str` gives them, so format numbers first."""
-        header = list(header)
-        lines = [header, ["---"] * len(header), *rows]
-        cells = [" | ".join(str(cell).replace("|", r"\|") for cell in line) for line in lines]
-        text = f"{title}\n\n" + "".join(f"| {line} |\n" for line in cells)
+        """Write and print `name`.md."""
+        text = markdown.table(title, header, rows)
         print(text)
         self._path(f"{name}.md").write_text(text, encoding="utf-8")
 
