@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""What the tracker node costs at 640x480 and 30 Hz: scripts/env python benchmarks/node_costs.py
+"""What the tracker node costs at 640x480 and 30 Hz: scripts/env python -m benchmarks.node_costs
 
 Times the start, then gives CPU, memory and delay for each load, beside a node that only receives.
 """

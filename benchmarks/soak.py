@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""A long run of the tracker node under abuse: scripts/env python benchmarks/soak.py
+"""A long run of the tracker node under abuse: scripts/env python -m benchmarks.soak
 
 Each round restarts the camera with the other reliability and size, adds a target from a late box,
 drops it, hides the first, sends bad frames, changes an option and watches the overlay for a while.

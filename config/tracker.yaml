@@ -47,9 +47,39 @@
     fusion:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
       seed: 0
-      # Share of the shape model renewed each frame. Raise it for fast change. (a number from
-      # 0.001 to 0.2)
-      learning_rate: 0.02
+      # The share of the fast filter that each frame renews. Raise it for a slow camera or a
+      # target that changes fast; lower it if the box drifts. (a number from 0.002 to 0.1)
+      learning_rate: 0.015
+      # The slow filter's part in placing the box. Raise it if the box drifts; lower it for a
+      # target that changes fast. (a number from 0.0 to 1.0)
+      slow_share: 0.45
+      # Colour's part in placing the box, against shape's. Raise it for a target that bends or
+      # blurs; lower it among things of the same colour. (a number from 0.0 to 0.8)
+      colour_share: 0.35
+      # Follow scale and aspect with filters. Off is faster, for a target of fixed size. (true or
+      # false)
+      use_size: true
+      # Run the classifier of `adaptive_linear` beside the filters. It steadies the size and holds
+      # a target that turns; off is faster. (true or false)
+      use_pixels: true
+      # The target is lost when its score falls below this share of its usual score. Raise it to
+      # give up sooner; lower it to hold on through changes of look. 0 never reports loss. (a
+      # number from 0.0 to 1.0)
+      lost_below: 0.22
+      # The target is also lost when its match drops this suddenly. Lower it if the box stays
+      # after the target has gone; raise it for jerky or flickering footage. (a number from 2.0 to
+      # 30.0)
+      lost_drop: 5.5
+      # A lost target is found again at this share of its usual score. Raise it if look-alikes are
+      # picked up; lower it if the target stays lost in plain view. (a number from 0.0 to 1.0)
+      found_above: 0.38
+      # Places that are examined on each frame while the target is lost. More find it sooner and
+      # cost more; 0 looks only where it was. (a whole number from 0 to 16)
+      search_looks: 2
+      # Frames between looks for look-alikes while the target is in sight. Lower it in a crowd; 0
+      # never looks, and a look-alike may then be taken for a lost target. (a whole number from 0
+      # to 60)
+      scout_every: 8
 
     adaptive_linear:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)
@@ -163,6 +193,9 @@
       # Least Bhattacharyya coefficient of a window's colours. Raise it against look-alikes; lower
       # it for changing light. (a number from 0.0 to 1.0)
       wch_similarity: 0.5
+      # Cells between the samples of a window's histogram. 2 is faster, and reads up to 0.08 low;
+      # use 1 with a high wch_similarity. (a whole number from 1 to 2)
+      wch_stride: 2
       # σ0 of Equation 3. Raise it so that the colour model also learns from frames that differ
       # more from it. (a number from 0.01 to 2.0)
       wch_sigma: 0.5

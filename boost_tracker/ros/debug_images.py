@@ -7,13 +7,16 @@ import cv2
 import numpy as np
 from cv_bridge import CvBridge
 from numpy.typing import NDArray
+from rclpy.context import Context
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import CompressedImage, Image
 
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.ros.locating import Location
+from boost_tracker.ros.parameters import given_parameters
 from boost_tracker.ros.qos import publisher
 from boost_tracker.targets import Targets
 
@@ -21,11 +24,36 @@ _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 80]
 
 
 class DebugImages:
+    """Publishes through a DDS participant of its own.
+
+    A participant's publishers share 512 kB of memory by default. One raw image would overwrite the
+    detections sent just before it, and they would be repaired only up to seconds later.
+    """
+
     def __init__(self, node: Node) -> None:
+        context = Context()
+        context.init(initialize_logging=False)
+        given = given_parameters(node).items()
+        self._sender = Node(
+            f"{node.get_name()}_debug",
+            namespace=node.get_namespace(),
+            context=context,
+            use_global_arguments=False,
+            enable_rosout=False,
+            start_parameter_services=False,
+            parameter_overrides=[Parameter(k, value=v) for k, v in given if k.startswith("qos_")],
+        )
+
+        def topic(kind: type, name: str) -> Publisher:
+            return publisher(self._sender, kind, node.resolve_topic_name(f"~/debug/{name}"), 2)
+
         self._bridge = CvBridge()
-        self._confidence = publisher(node, Image, "~/debug/confidence", 2)
-        self._overlay = publisher(node, Image, "~/debug/overlay", 2)
-        self._compressed = publisher(node, CompressedImage, "~/debug/overlay/compressed", 2)
+        self._confidence, self._overlay = topic(Image, "confidence"), topic(Image, "overlay")
+        self._compressed = topic(CompressedImage, "overlay/compressed")
+
+    def close(self) -> None:
+        self._sender.destroy_node()
+        self._sender.context.shutdown()
 
     @property
     def wanted(self) -> bool:

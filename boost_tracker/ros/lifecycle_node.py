@@ -85,6 +85,7 @@ class TrackerNode(LifecycleNode):
     def destroy_node(self) -> None:
         if self._compilation is not None:
             self._compilation.cancel()
+        self._debug.close()
         super().destroy_node()
 
     def _transition(self, *steps: Callable[[], None]) -> TransitionCallbackReturn:

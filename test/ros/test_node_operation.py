@@ -94,6 +94,17 @@ def test_debug_images_have_the_frames_size_and_show_the_target(rig):
     assert cv2.absdiff(cv2.imdecode(np.frombuffer(jpeg.data, np.uint8), 1), drawn).mean() < 6
 
 
+def test_debug_images_cannot_crowd_the_results_out_of_their_participants_memory(rig):
+    def participant(topic):
+        (found,) = rig.ros.wait(lambda: rig.ros.node.get_publishers_info_by_topic(topic))
+        return list(found.endpoint_gid)[:12]
+
+    results = participant(f"{NODE}/detections")
+    assert participant(f"{NODE}/target") == results
+    for topic in ("overlay", "overlay/compressed", "confidence"):
+        assert participant(f"{NODE}/debug/{topic}") != results
+
+
 def test_every_transition_in_every_state(ros):
     rig = Rig(ros, autostart=False)
     ids = {"configure": 1, "cleanup": 2, "activate": 3, "deactivate": 4, "shutdown": 7, "none": 99}
