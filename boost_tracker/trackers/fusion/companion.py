@@ -14,9 +14,9 @@ from boost_tracker.trackers.pixel_boosting.model import PixelModel
 OPTIONS = AdaptiveLinearOptions()
 AGREEMENT = 0.3
 """The overlap from which the two boxes are taken to be on one object."""
-SURE, LEAST_CONTRAST = 0.75, 0.2
+SURE, LEAST_CONTRAST = 0.68, 0.2
 """The share of its usual contrast, and the contrast, at which it can hold the target alone."""
-SHIFT, GROWTH = 0.1, 0.02
+SHIFT, GROWTH = 0.15, 0.03
 """How far its box is drawn to the filters' on each frame."""
 USUAL_RATE = 0.05
 

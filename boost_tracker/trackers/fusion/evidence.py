@@ -30,13 +30,13 @@ UNFLATTERED = np.array(Cues(0.35, 0.35, 0.8, 0.55, 0.25, 0.55, 0.9))
 TYPICAL = np.log(Cues(0.4, 0.35, 0.4, 0.7, 2.2, 0.8, 1.0))
 LENIENCE = 0.3
 """How far cues above the typical are discounted: a still scene must not set the standard."""
-MATCH = np.array(Cues(0.45, 0.3, 0.35, 0.7, 0.15, 0.0, 0.0))
+MATCH = np.array(Cues(0.45, 0.3, 0.22, 0.7, 0.15, 0.0, 0.0))
 MOST_CREDIT = np.array(Cues(0.3, 0.3, 0.1, 0.1, 0.2, 0.0, 0.0))
 """The powers of the cues in a match, and how far above usual each can make up for the others."""
 SUDDEN = np.array(Cues(4.6, 0.0, 0.0, 0.0, 1.2, 0.0, 2.0))
 CONTINUITY = 3.3
 """Logistic weights that tell a target that has just gone from one that has only changed."""
-USUAL_RATE, RECENT_RATE = 0.03, 0.4
+USUAL_RATE, RECENT_RATE = 0.04, 0.4
 
 
 class History:

@@ -25,7 +25,7 @@ class FusionOptions(TrackerOptions):
         1.0,
     )
     colour_share: float = option(
-        0.35,
+        0.3,
         "Colour's part in placing the box, against shape's. Raise it for a target that bends or "
         "blurs; lower it among things of the same colour.",
         0.0,

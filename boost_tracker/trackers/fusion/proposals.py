@@ -37,7 +37,7 @@ def correlation(pixels: NDArray[np.uint8], template: Floats, flat: float) -> Flo
 
     The picture is taken as one long row, so that every loop is long enough to vectorise.
     """
-    height, width, depth = pixels.shape
+    height, width = pixels.shape[:2]
     rows, columns = template.shape[:2]
     count = (height - rows + 1) * width - columns + 1
     source, plane = pixels.reshape(-1), np.empty(height * width, np.float32)

@@ -13,13 +13,13 @@ from boost_tracker.trackers.fusion.options import FusionOptions
 from boost_tracker.trackers.fusion.proposals import Proposer
 from boost_tracker.trackers.fusion.size import SizeModel
 
-BAR_POWER = 0.45
+BAR_POWER = 0.5
 """The bar is the best other match to this power: about midway to a perfect one, as a ratio."""
 LEAD = 1.15
 """However high that is, a candidate must beat the best other by this factor."""
 PROMISING, CONVINCING = 0.55, 1.5
 """In bars: a candidate that is looked at again, and one that needs no second frame."""
-EARLY, EARLY_FRAMES = 0.5, 20
+EARLY, EARLY_FRAMES = 0.8, 20
 """Just after a loss the target is seldom far away, so the bar is higher there, for a while."""
 MEMORY, ROAMING = 20, 0.1
 """Frames for which a candidate is compared with later ones, and its box sides of travel a frame."""

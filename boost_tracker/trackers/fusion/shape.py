@@ -11,14 +11,14 @@ from boost_tracker.trackers.fusion.view import BAND, CELLS, FINE, GRID, View, pl
 
 Floats = NDArray[np.float32]
 
-LABEL_SIGMA = 0.85
+LABEL_SIGMA = 0.95
 """In cells."""
 SUPPORT = 1.0
 RIDGE, RIM_RIDGE = 0.3, 4.0
 """The penalty on a weight at the box's centre, and how many times more it is at an edge."""
 FIRST_STEPS, STEPS = 30, 3
 """Conjugate gradients on the marked frame, and at each later solve."""
-SOLVE_EVERY = 1
+SOLVE_EVERY = 2
 SLOW_EVERY, SLOW_RATE = 6, 0.03
 ANCHOR = 0.1
 """The share of the slow memory that is always the marked frame."""

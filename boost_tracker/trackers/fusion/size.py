@@ -13,13 +13,13 @@ from boost_tracker.kernels import kernel, reads
 from boost_tracker.learning.line_filter import LineFilter
 from boost_tracker.trackers.fusion.view import GRID, View, places, tapered
 
-PATCHES, STEP = 9, 0.045
+PATCHES, STEP = 7, 0.065
 """Patches for each filter, and the logarithm of the change from one to the next."""
-SIDE, CONTEXT = 32, 1.4
+SIDE, CONTEXT = 32, 1.5
 """A patch's pixels a side, and its size in sides of the box."""
-RATE, ANCHOR = 0.02, 0.3
+RATE, ANCHOR = 0.02, 0.25
 """How fast the filters learn, and how much they learn the marked frame beside that."""
-ASPECT_GAIN, ASPECT_PULL = 0.7, 0.005
+ASPECT_GAIN, ASPECT_PULL = 0.7, 0.012
 """The share of a change of aspect that is believed, and how fast the marked aspect returns."""
 
 

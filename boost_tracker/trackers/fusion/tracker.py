@@ -9,24 +9,26 @@ from boost_tracker.features.windows import fitted
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.base import Result, Tracker
+from boost_tracker.trackers.exposure import Exposure
 from boost_tracker.trackers.fusion.appearance import CLOSE_BY, Appearance, Sighting
 from boost_tracker.trackers.fusion.companion import Companion
 from boost_tracker.trackers.fusion.options import FusionOptions
 from boost_tracker.trackers.fusion.search import Search
 from boost_tracker.trackers.fusion.size import SizeModel
 
+RELIGHT = 1
 OFF_CENTRE = 3.0
 """Cells from the middle of a view beyond which the target gets a view of its own."""
 JUMP = 0.8
 """Box sides. A longer move in one frame must also beat the known look-alikes."""
 RESUME_FRAMES, RESUME_COST = 12, 0.5
 """For this long a target may reappear as it left, with this much less drop allowed each frame."""
-RETURNED = 0.5
+RETURNED = 0.58
 NEAR_BAR = 0.9
 """The match at which a target that is back at its last place is believed at any time."""
-CARRY_WITHIN, CARRY_FRAMES, CARRY_MATCH = 6, 30, 0.1
+CARRY_WITHIN, CARRY_FRAMES, CARRY_MATCH = 6, 30, 0.13
 """The companion may hold the target this soon after a loss, for so long, down to this match."""
-REPORTED_SHIFT, REPORTED_GROWTH, KEPT_GROWTH = 0.3, 0.4, 0.02
+REPORTED_SHIFT, REPORTED_GROWTH, KEPT_GROWTH = 0.3, 0.38, 0.04
 """The companion's part in the reported place and size, and in the size that the filters keep."""
 TRUSTED, CLEAR = 0.5, 0.7
 """The matches from which the companion is retrained on the box, and look-alikes are learned."""
@@ -44,9 +46,12 @@ class FusionTracker(Tracker[FusionOptions]):
         self._size = SizeModel(self._shown.view)
         self._search = Search(self._appearance, self._size, self.options)
         self._companion = Companion(frame, self._box) if self.options.use_pixels else None
+        self._exposure = Exposure(frame)
         self._frames = self._lost = self._carried = 0
 
     def _step(self, frame: Frame) -> Result:
+        # The light on the target need not follow the frame's, so the old gain gets turns too.
+        frame = self._exposure.adjusted(frame, guess=RELIGHT and self._lost % 3 != 0)
         found = self._follow(frame) or self._find(frame)
         if found is None:
             return Result(None, 0.0)
@@ -108,6 +113,7 @@ class FusionTracker(Tracker[FusionOptions]):
         box = self._size.follow(found.view, found.x, found.y) if options.use_size else found.box
         self._box = box = fitted(box, frame)
         self._appearance.learn(found)
+        self._exposure.confirm(frame)
         if self._frames % 6 == 3:
             self._search.proposer.learn(found)
         if (

@@ -23,7 +23,7 @@ MAP = 2 * GRID
 """Responses and colours are read at twice the cells' resolution."""
 BAND = 12
 """Frequencies kept each way. The label has 7% of its amplitude left at the last."""
-TARGET_CELLS = 8.5
+TARGET_CELLS = 9.5
 """The side of a square target, in cells."""
 KEPT_ASPECT, MOST_STRETCH = 0.6, 1 / 0.6
 """A thin box is drawn squarer than it is, since it needs detail across as well as along."""
