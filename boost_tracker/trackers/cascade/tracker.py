@@ -10,10 +10,10 @@ from boost_tracker.features.windows import CELLS, Scan, Windows, fitted, peak, v
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.base import Result, Tracker
+from boost_tracker.trackers.cascade.exposure import Exposure
 from boost_tracker.trackers.cascade.gates import Gates, Mask, overlap_gate
 from boost_tracker.trackers.cascade.layout import MOTIONS, Layout, allowed_steps
 from boost_tracker.trackers.cascade.options import CascadeOptions
-from boost_tracker.trackers.exposure import Exposure
 from boost_tracker.trackers.haar_classifier import HaarClassifier
 
 _NEAR_STEP = 1.1

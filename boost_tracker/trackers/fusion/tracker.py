@@ -9,14 +9,12 @@ from boost_tracker.features.windows import fitted
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.base import Result, Tracker
-from boost_tracker.trackers.exposure import Exposure
 from boost_tracker.trackers.fusion.appearance import CLOSE_BY, Appearance, Sighting
 from boost_tracker.trackers.fusion.companion import Companion
 from boost_tracker.trackers.fusion.options import FusionOptions
 from boost_tracker.trackers.fusion.search import Search
 from boost_tracker.trackers.fusion.size import SizeModel
 
-RELIGHT = 1
 OFF_CENTRE = 3.0
 """Cells from the middle of a view beyond which the target gets a view of its own."""
 JUMP = 0.8
@@ -46,12 +44,9 @@ class FusionTracker(Tracker[FusionOptions]):
         self._size = SizeModel(self._shown.view)
         self._search = Search(self._appearance, self._size, self.options)
         self._companion = Companion(frame, self._box) if self.options.use_pixels else None
-        self._exposure = Exposure(frame)
         self._frames = self._lost = self._carried = 0
 
     def _step(self, frame: Frame) -> Result:
-        # The light on the target need not follow the frame's, so the old gain gets turns too.
-        frame = self._exposure.adjusted(frame, guess=RELIGHT and self._lost % 3 != 0)
         found = self._follow(frame) or self._find(frame)
         if found is None:
             return Result(None, 0.0)
@@ -113,7 +108,6 @@ class FusionTracker(Tracker[FusionOptions]):
         box = self._size.follow(found.view, found.x, found.y) if options.use_size else found.box
         self._box = box = fitted(box, frame)
         self._appearance.learn(found)
-        self._exposure.confirm(frame)
         if self._frames % 6 == 3:
             self._search.proposer.learn(found)
         if (
