@@ -38,6 +38,13 @@ class FollowerOptions(Options):
     timeout: float = option(
         0.2, "Stop after this many seconds with no sighting. Raise it below 10 frames/s.", 0.02, 5
     )
+    give_up_after: float = option(
+        30.0,
+        "Disable after this many seconds with no sighting, so that the robot does not set off "
+        "when nobody expects it. 0 means never.",
+        0,
+        86400,
+    )
     max_age: float = option(
         0.5, "Ignore a sighting stamped this many seconds from now. 0 trusts any stamp.", 0, 10
     )
@@ -59,6 +66,8 @@ class Sighting(NamedTuple):
     """The box's width and height, in any unit that holds through a change of resolution."""
     distance: float | None = None
     """Metres over the floor, when depth gives them."""
+    cut: bool = False
+    """Whether the box touches a side of the image, so that the target may be larger than it."""
 
 
 class Command(NamedTuple):
@@ -95,6 +104,7 @@ class Follower:
 
     def see(self, sighting: Sighting, now: float) -> None:
         """Take a sighting. One of another target disables the follower."""
+        self._give_up_if_due(now)
         if not self.enabled:
             return
         numbers = sighting.bearing, *sighting.size, sighting.distance or 0.0
@@ -113,6 +123,7 @@ class Follower:
 
     def command(self, now: float) -> Command | None:
         """What to send now. None means send nothing, so that another source can drive."""
+        self._give_up_if_due(now)
         step, self._commanded_at = min(now - self._commanded_at, MAX_STEP), now
         if self._latest is None or now - self._seen_at > self.options.timeout:
             self.lose()
@@ -127,6 +138,10 @@ class Follower:
         )
         self._stops_due = STOP_REPEATS
         return self._command
+
+    def _give_up_if_due(self, now: float) -> None:
+        if self.first is not None and 0 < self.options.give_up_after < now - self._seen_at:
+            self.enable(False)
 
     def _wanted(self, sighting: Sighting) -> Command:
         options, error = self.options, self._too_far_by(sighting)
@@ -146,7 +161,8 @@ class Follower:
             return 0.0  # a range that is withheld may mean something in the way
         # The larger growth counts: a box cut by the image's edge shrinks without being farther.
         growth = max(now / then for now, then in zip(sighting.size, self.first.size, strict=True))
-        return self.options.distance * (1 / growth - 1)
+        error = self.options.distance * (1 / growth - 1)
+        return min(error, 0.0) if sighting.cut else error  # in a corner, both sides are cut
 
 
 def _limited(value: float, limit: float) -> float:

@@ -55,7 +55,7 @@
       slow_share: 0.45
       # Colour's part in placing the box, against shape's. Raise it for a target that bends or
       # blurs; lower it among things of the same colour. (a number from 0.0 to 0.8)
-      colour_share: 0.35
+      colour_share: 0.3
       # Follow scale and aspect with filters. Off is faster, for a target of fixed size. (true or
       # false)
       use_size: true

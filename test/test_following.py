@@ -68,6 +68,22 @@ def test_a_box_cut_by_the_edge_is_not_taken_for_a_far_one():
     assert rig.run(20, Sighting("a", 0.5, (0.3, 2.0)))[-1].forward == 0
 
 
+def test_a_box_cut_on_two_sides_in_a_corner_only_turns_the_robot():
+    rig = Rig()
+    rig.run(1, Sighting("a", 0.0, (1.0, 2.0)))
+    forward, turn = rig.run(20, Sighting("a", 0.5, (0.3, 0.5), cut=True))[-1]
+    assert forward == 0 and turn > 0
+
+
+@pytest.mark.parametrize(("away", "limit", "resumes"), [(29, 30, 1), (31, 30, 0), (9999, 0, 1)])
+def test_it_does_not_set_off_again_after_a_long_wait(away, limit, resumes):
+    rig = Rig(give_up_after=limit)
+    rig.now += 100  # the wait for a first target does not count
+    assert rig.run(50, FAR)[-1].forward > 0.4
+    rig.now += away
+    assert (rig.run(9, FAR)[-1] is not None) == rig.follower.enabled == resumes
+
+
 def test_it_backs_away_only_when_allowed():
     assert chase(0.8, 0.0)[0][-1] == 0.8
     assert chase(0.8, 0.0, max_reverse_speed=0.2)[0][-1] > 1.44

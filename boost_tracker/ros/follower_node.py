@@ -20,6 +20,7 @@ from boost_tracker.ros.running import run, steady_timer
 
 PERIOD = 0.02
 """Seconds between commands."""
+TARGET = "boost_tracker/target"
 
 
 class FollowerNode(Node):
@@ -36,8 +37,9 @@ class FollowerNode(Node):
         self._bearing: PointStamped | None = None
         self._lost_at = 0.0
         self._width = 0
+        self._trackers: set[bytes] = set()
         self._inputs = [
-            MatchedSubscription(self, Detection2D, "boost_tracker/target", self._on_target, 1),
+            MatchedSubscription(self, Detection2D, TARGET, self._on_target, 1),
             MatchedSubscription(
                 self, Detection2DArray, "boost_tracker/detections", self._on_all, 1
             ),
@@ -96,6 +98,10 @@ class FollowerNode(Node):
     def _see(self, target: Detection2D) -> None:
         if not self._law.enabled:
             return
+        if self._has_new_tracker():
+            self._law.enable(False)
+            self._warn_of_disabling(f"another tracker, or a restarted one, publishes {TARGET}")
+            return
         try:
             self._check_age(seconds_of(target.header))
             self._law.see(self._sighting(target), time.monotonic())
@@ -103,10 +109,17 @@ class FollowerNode(Node):
             self._law.lose()
             self.get_logger().warning(f"Not following: {error}", throttle_duration_sec=5.0)
         if not self._law.enabled:
-            self.get_logger().warning(
-                f"Stopped and disabled: the target was replaced by {target.id!r}. "
-                "Enable again to follow that one"
-            )
+            self._warn_of_disabling(f"the target was replaced by {target.id!r}")
+
+    def _has_new_tracker(self) -> bool:
+        """A tracker numbers its targets from 1, so an id means nothing outside its own run."""
+        now = {bytes(each.endpoint_gid) for each in self.get_publishers_info_by_topic(TARGET)}
+        if self._law.first is None or not self._trackers:
+            self._trackers = now
+        return not now <= self._trackers
+
+    def _warn_of_disabling(self, why: str) -> None:
+        self.get_logger().warning(f"Stopped and disabled: {why}. Enable again to go on")
 
     def _check_age(self, stamp: float) -> None:
         age, limit = self.get_clock().now().nanoseconds * 1e-9 - stamp, self._law.options.max_age
@@ -127,19 +140,21 @@ class FollowerNode(Node):
                 return Sighting(target.id, _to_left(point), size, math.hypot(point.x, point.z))
         if not width:
             raise ValueError("the image's width is unknown: connect camera_info or set image_width")
-        ray = self._bearing
+        ray, cut = self._bearing, abs(2 * box.center.position.x - width) + box.size_x > width - 2
         if ray and abs(seconds_of(ray.header) - seconds_of(target.header)) <= options.timeout:
-            return Sighting(target.id, _to_left(ray.point), size)
+            return Sighting(target.id, _to_left(ray.point), size, cut=cut)
         if box.center.position.x > width:
             raise ValueError(f"the box is outside an image {width} pixels wide: set image_width")
         half_view = math.tan(math.radians(options.field_of_view) / 2)
-        return Sighting(
-            target.id, math.atan((1 - 2 * box.center.position.x / width) * half_view), size
-        )
+        bearing = math.atan((1 - 2 * box.center.position.x / width) * half_view)
+        return Sighting(target.id, bearing, size, cut=cut)
 
     def _tick(self) -> None:
+        enabled = self._law.enabled
         if (command := self._law.command(time.monotonic())) is not None:
             self._send(command)
+        if enabled and not self._law.enabled:
+            self._warn_of_disabling("the target was gone for longer than give_up_after")
 
     def _send(self, command: Command) -> None:
         message = TwistStamped()

@@ -74,9 +74,18 @@ def test_it_moves_only_when_enabled_and_stops_for_every_cause(ros):
     rig.enable()
     rig.drive(id="b")
 
+    ros.node.destroy_publisher(rig.target)
+    rig.target = ros.publisher(Detection2D, "boost_tracker/target")
+    ros.wait(lambda: rig.show(id="b") or "restarted" in rig.process.output)
+    rig.assert_stops_and_goes_silent(lambda: rig.show(id="b"))
+    rig.enable()
+    rig.drive(id="b")
+
     assert not ros.set_parameters("follower", {"max_speed": -1.0}).successful
     assert ros.set_parameters("follower", {"timeout": 0.2}).successful
     rig.assert_stops_and_goes_silent()
+    assert ros.set_parameters("follower", {"give_up_after": 0.2}).successful
+    ros.wait(lambda: "longer than give_up_after" in rig.process.output)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
@@ -96,4 +105,5 @@ def test_without_depth_it_steers_by_the_box_or_the_bearing(ros):
     rig.info.publish(CameraInfo(width=640, height=480))
     rig.drive(lambda forward, turn: forward == 0 and turn < -0.2, z=0.0, x=500.0)
     rig.drive(z=0.0, x=200.0, side=30.0)
+    rig.drive(lambda forward, turn: forward == 0 and turn > 0.2, z=0.0, x=15.0, side=30.0)
     rig.drive(lambda _, turn: turn < -0.2, z=0.0, x=200.0, ray=Point(x=0.6, z=0.8))
