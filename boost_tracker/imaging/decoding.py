@@ -78,7 +78,14 @@ class Decoder:
 
         For mono8 and bgr8 the result is a view of the message's data.
         """
-        pixels, layout = _unpacked(message) if hasattr(message, "format") else _raw(message)
+        return self._converted(*(_unpacked if hasattr(message, "format") else _raw)(message))
+
+    def decode_file(self, data: bytes) -> NDArray[np.uint8]:
+        """The same for an image file, which is turned upright as an image viewer shows it."""
+        pixels = decompress(data, upright=True)
+        return self._converted(pixels, _file_layout(pixels))
+
+    def _converted(self, pixels: NDArray[Any], layout: _Layout) -> NDArray[np.uint8]:
         if pixels.dtype != np.uint8:
             colour = layout.channels > 1 or layout.to_bgr is not None
             pixels = self._levels.to_8_bits(pixels, colour)
@@ -154,15 +161,18 @@ def _unpacked(message: Any) -> tuple[NDArray[Any], _Layout]:
             "picture: choose the colour or grey topic"
         )
     pixels = decompress(message.data)
+    plain = _file_layout(pixels)
+    # "rgb8; jpeg compressed bgr8" names the camera's encoding, then the one that was stored.
+    named = _TRANSPORT_FORMAT.match(message.format)
+    layout = _CAMERA_LAYOUTS.get(named[2] or named[1], plain) if named else plain
+    return pixels, layout if (layout.channels, layout.planes) == (plain.channels, 1) else plain
+
+
+def _file_layout(pixels: NDArray[Any]) -> _Layout:
     channels = 1 if pixels.ndim == 2 else pixels.shape[2]
     if pixels.dtype not in (np.uint8, np.uint16) or channels not in _BY_CHANNELS:
         raise ValueError(
             f"the compressed image has {channels} channels of {pixels.dtype}, "
             "not grey or colour of 8 or 16 bits"
         )
-    # "rgb8; jpeg compressed bgr8" names the camera's encoding, then the one that was stored.
-    named = _TRANSPORT_FORMAT.match(message.format)
-    layout = _CAMERA_LAYOUTS.get(named[2] or named[1]) if named else None
-    if layout is None or layout.channels != channels or layout.planes != 1:
-        layout = _CAMERA_LAYOUTS[f"{_BY_CHANNELS[channels]}8"]
-    return pixels, layout
+    return _CAMERA_LAYOUTS[f"{_BY_CHANNELS[channels]}8"]

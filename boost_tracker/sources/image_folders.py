@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from types import SimpleNamespace
 
 from boost_tracker.imaging.decoding import Decoder
 from boost_tracker.sources.base import SECOND, Shot, Source, visible_children
@@ -15,7 +14,7 @@ def images_in(folder: Path) -> list[Path]:
 
 
 class ImageFolder(Source):
-    """Files in natural order, `rate` a second, decoded as the node decodes compressed images."""
+    """Files in natural order, `rate` a second."""
 
     def __init__(self, path: Path, rate: float) -> None:
         self.files = images_in(path)
@@ -30,7 +29,6 @@ class ImageFolder(Source):
         for index, file in enumerate(self.files):
             stamp = round(index * SECOND / self._rate)
             try:
-                message = SimpleNamespace(format=file.suffix[1:].lower(), data=file.read_bytes())
-                yield Shot(index, stamp, stamp, decoder.decode(message))
+                yield Shot(index, stamp, stamp, decoder.decode_file(file.read_bytes()))
             except (OSError, ValueError) as error:
                 yield ValueError(f"{file.name}: {error}")

@@ -158,6 +158,31 @@ def test_a_png_chunk_that_claims_gigabytes_never_reaches_opencv(monkeypatch):
         decode(compressed(png))
 
 
+def tiff_with(replaced, tag, value):
+    data = bytearray(packed(PICTURE, ".tiff"))
+    (directory,) = struct.unpack_from("<I", data, 4)
+    place = data.index(struct.pack("<H", replaced), directory)
+    struct.pack_into("<HHII", data, place, tag, 4, 1, value)
+    return compressed(data)
+
+
+@pytest.mark.parametrize("rows", [32, 4096, 2**32 - 1])
+def test_a_tiff_strip_may_be_higher_than_its_image(rows):
+    assert_shows_the_squares(decode(tiff_with(278, 278, rows)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [(278, 278, 5_000_000), (279, 279, 10**9), (284, 322, 5_000_000), (262, 278, 5_000_000)],
+    ids=["rows", "bytes", "tile", "repeated tag"],
+)
+def test_a_tiff_block_that_claims_a_gigabyte_never_reaches_opencv(monkeypatch, change):
+    message = tiff_with(*change)
+    monkeypatch.delattr(cv2, "imdecode")
+    with pytest.raises(ValueError, match="corrupt"):
+        decode(message)
+
+
 @pytest.mark.parametrize(("encoding", "dtype"), [("16UC1", "u2"), ("32FC1", "f4")])
 @pytest.mark.parametrize(("padding", "big_endian"), [(0, False), (3, False), (4, True)])
 def test_depth_keeps_its_values(encoding, dtype, padding, big_endian):

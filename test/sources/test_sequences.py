@@ -2,6 +2,7 @@ import struct
 
 import numpy as np
 import pytest
+from PIL import Image
 from recordings import (
     FIRST_STAMP,
     PERIOD,
@@ -45,6 +46,16 @@ def test_benchmark_layouts_are_found_in_natural_order(tmp_path, frames_in, files
     assert sequence.name == "cart-1"
     assert np.array_equal([shot.pixels for shot in shots], FRAMES)
     assert [label.box for label in labels] == [*BOXES[:-1], last]
+
+
+def test_a_phones_photographs_are_turned_as_a_viewer_shows_them(tmp_path):
+    upright = np.zeros((64, 32, 3), np.uint8)
+    upright[:16] = 255
+    exif = Image.Exif()
+    exif[0x0112] = 6  # The orientation: turn clockwise to show.
+    Image.fromarray(np.rot90(upright)).save(tmp_path / "1.jpg", exif=exif)
+    [shot] = find_sequences([tmp_path])[0].open()
+    assert np.array_equal(shot.pixels > 127, upright > 127)
 
 
 def test_each_recording_in_a_folder_has_a_name_of_its_own(tmp_path):
