@@ -9,10 +9,10 @@ from typing import Any
 
 import yaml
 
+from boost_tracker.limits import MAX_PARAMETER_BYTES
 from boost_tracker.options import Value
 from boost_tracker.trackers.registry import TRACKERS, options_class
 
-MAX_PARAMETER_BYTES = 2**20
 MAX_DEPTH = 32
 
 _SECTION = "ros__parameters"

@@ -7,8 +7,6 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
 
-import cv2
-
 from boost_tracker.cli import inputs
 from boost_tracker.cli.console import INTERRUPTED, deferred_stop, progress, warn
 from boost_tracker.cli.outputs import check_outputs
@@ -18,20 +16,18 @@ from boost_tracker.imaging.frame import Frame
 from boost_tracker.options import Spec
 from boost_tracker.sources.base import SECOND, Shot
 from boost_tracker.sources.label_files import RowWriter
+from boost_tracker.sources.videos import video_writer
 from boost_tracker.targets import DEFAULT_ID, FORGET_AFTER, Moment, Targets
 from boost_tracker.trackers.base import Result
 
 Sink = Callable[[Shot, Result], object]
 
-_CODECS = {".mp4": "mp4v", ".mkv": "mp4v", ".mov": "mp4v", ".avi": "MJPG"}
 _FORGET_AFTER = Spec(FORGET_AFTER, "", 0, float("inf"))
 _DROPPED = Result(None, 0.0)
 
 
 def run(arguments: Namespace) -> int:
     check_outputs(arguments, "csv", "video", "bag")
-    if arguments.video and arguments.video.suffix.lower() not in _CODECS:
-        raise ValueError(f"--video {arguments.video} must end in one of {', '.join(_CODECS)}")
     if arguments.bag:
         require("writing a bag", "rosbags", "mcap")
     parameters, id = inputs.parameters(arguments), arguments.id or DEFAULT_ID
@@ -94,19 +90,7 @@ def _bag(folder: Path, id: str) -> Iterator[Sink]:
 @contextmanager
 def _video(path: Path, id: str, rate: float, first: Shot) -> Iterator[Sink]:
     height, width = first.pixels.shape[:2]
-    codec = cv2.VideoWriter.fourcc(*_CODECS[path.suffix.lower()])
-    # MPEG-4 cannot store a rate with many digits.
-    rate = min(max(round(rate, 2), 1.0), 240.0)
-    video = cv2.VideoWriter(str(path.absolute()), cv2.CAP_FFMPEG, codec, rate, (width, height))
-    if not video.isOpened():
-        raise ValueError(f"OpenCV cannot write {width}x{height} video to {path}")
-
-    def write(shot: Shot, result: Result) -> None:
-        picture = draw_overlay(shot.pixels, [Mark(id, result.box, result.score, primary=True)])
-        # The writer silently skips a frame of another size.
-        video.write(cv2.resize(picture, (width, height)))
-
-    try:
-        yield write
-    finally:
-        video.release()
+    with video_writer(path, rate, (width, height)) as write:
+        yield lambda shot, result: write(
+            draw_overlay(shot.pixels, [Mark(id, result.box, result.score, primary=True)])
+        )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from boost_tracker.evaluation.metrics import HIT_OVERLAP, has_box, overlaps
 from boost_tracker.evaluation.running import Outcome
 from boost_tracker.geometry import Box
+from boost_tracker.imaging.compressed import as_jpeg
 from boost_tracker.imaging.drawing import OTHER, PRIMARY, draw_box, draw_overlay
 from boost_tracker.sources.base import Shot, Source
 
@@ -83,4 +84,4 @@ def _drawn(shot: Shot, truth: Box | None, box: Box) -> bytes:
         draw_box(canvas, truth.scaled(zoom), OTHER, "label")
     if not np.isnan(box.x):
         draw_box(canvas, box.scaled(zoom), PRIMARY, "tracker")
-    return cv2.imencode(".jpg", canvas, [cv2.IMWRITE_JPEG_QUALITY, 60])[1].tobytes()
+    return as_jpeg(canvas, 60)

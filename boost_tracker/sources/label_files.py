@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import TextIO
 
 from boost_tracker.geometry import Box
-from boost_tracker.limits import MAX_LABEL_BYTES
+from boost_tracker.limits import MAX_LABEL_BYTES, MAX_LABEL_ROWS
 from boost_tracker.sources.labels import Label, Labels, chosen_id
 
-MAX_LABEL_ROWS = 1_000_000
 MAX_LINE = 2**17
 MAX_TITLE_LINES = 200
 MAX_COORDINATE = 1e6
@@ -65,7 +64,7 @@ def read_labels(path: Path, origin: int = 0, id: str | None = None) -> Labels:
     convention = f"{' and '.join(sorted(shapes)) or 'x, y, w, h'}, {('zero', 'one')[origin]}-based"
     by_stamp = "frame" not in columns and "stamp" in columns
     dense = "frame" not in columns and not by_stamp
-    return Labels(str(path), targets[id], convention, id, by_stamp, dense)
+    return Labels(str(path), targets[id], convention, id, by_stamp, dense, tuple(columns))
 
 
 def _check_lines(file: TextIO) -> None:

@@ -32,6 +32,8 @@ class Labels:
     by_stamp: bool = False
     dense: bool = False
     """The file gave no frame numbers, so it must have one row for each frame."""
+    columns: tuple[str, ...] = ()
+    """The names in the file's header."""
     _keys: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -1,17 +1,19 @@
-"""Video files, through OpenCV's FFmpeg reader."""
+"""Video files, read and written through OpenCV's FFmpeg."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from boost_tracker.limits import check_frame_size
 from boost_tracker.sources.base import DEFAULT_RATE, SECOND, Shot, Source
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+_CODECS = {".mp4": "mp4v", ".mkv": "mp4v", ".mov": "mp4v", ".avi": "MJPG"}
 
 
 class Video(Source):
@@ -43,6 +45,26 @@ class Video(Source):
                 given = round(video.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
                 stamp = given if given > stamp else stamp + round(SECOND / self._rate)
                 yield Shot(index, stamp, stamp, np.asarray(pixels, np.uint8))
+
+
+@contextmanager
+def video_writer(
+    path: Path, rate: float, size: tuple[int, int]
+) -> Iterator[Callable[[NDArray[np.uint8]], None]]:
+    """A function that adds a BGR picture to a new video of this width and height."""
+    if (codec := _CODECS.get(path.suffix.lower())) is None:
+        raise ValueError(f"the video {path} must end in one of {', '.join(_CODECS)}")
+    # MPEG-4 cannot store a rate with many digits.
+    rate = min(max(round(rate, 2), 1.0), 240.0)
+    fourcc = cv2.VideoWriter.fourcc(*codec)
+    video = cv2.VideoWriter(str(path.absolute()), cv2.CAP_FFMPEG, fourcc, rate, size)
+    if not video.isOpened():
+        raise ValueError(f"OpenCV cannot write {size[0]}x{size[1]} video to {path}")
+    try:
+        # The writer silently skips a frame of another size.
+        yield lambda picture: video.write(cv2.resize(picture, size))
+    finally:
+        video.release()
 
 
 @contextmanager

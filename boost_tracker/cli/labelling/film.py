@@ -4,10 +4,10 @@ import os
 import tempfile
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from boost_tracker.imaging.compressed import as_jpeg, decompress
 from boost_tracker.sources.base import Shot
 
 JPEG_QUALITY = 92
@@ -30,9 +30,9 @@ class Film:
         """One more than the last frame's index; those that could not be decoded leave gaps."""
 
     def add(self, shot: Shot) -> None:
-        jpeg = cv2.imencode(".jpg", shot.pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
+        jpeg = as_jpeg(shot.pixels, JPEG_QUALITY)
         offset, (height, width) = self._file.tell(), shot.pixels.shape[:2]
-        self._file.write(jpeg.tobytes())
+        self._file.write(jpeg)
         self._file.flush()
         self.stills[shot.index] = Still(shot.stamp, (width, height), offset, len(jpeg))
         self.length = shot.index + 1
@@ -42,8 +42,7 @@ class Film:
         return os.pread(self._file.fileno(), still.length, still.offset)
 
     def pixels(self, index: int) -> NDArray[np.uint8]:
-        encoded = np.frombuffer(self.jpeg(index), np.uint8)
-        return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED), np.uint8)
+        return decompress(self.jpeg(index))
 
     def still(self, index: int) -> Still:
         if index not in self.stills:

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from boost_tracker.following import STOP
-from boost_tracker.imaging.compressed import decompress
+from boost_tracker.imaging.compressed import as_jpeg, decompress
 from boost_tracker.imaging.drawing import draw_label
 from boost_tracker.ros.demo.verdict import Recording
 from boost_tracker.sources.simulation import RATE
+from boost_tracker.sources.videos import video_writer
 
 _STILLS = (0.25, 0.47, 0.65)
 """Shares of the story: following, hidden, and found again."""
@@ -30,11 +30,7 @@ def write_film(run: Recording, video: Path, picture: Path) -> None:
         return canvas
 
     stills = [frame(np.quantile(times, share)) for share in _STILLS]
-    cv2.imwrite(str(picture), np.hstack(stills), [cv2.IMWRITE_JPEG_QUALITY, 80])
-    size = stills[0].shape[1], stills[0].shape[0]
-    writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"mp4v"), RATE, size)
-    if not writer.isOpened():
-        raise OSError(f"cannot write {video}")
-    for seconds in times:
-        writer.write(frame(seconds))
-    writer.release()
+    picture.write_bytes(as_jpeg(np.hstack(stills), 80))
+    with video_writer(video, RATE, (stills[0].shape[1], stills[0].shape[0])) as write:
+        for seconds in times:
+            write(frame(seconds))

@@ -24,7 +24,7 @@ from mcap.reader import SeekingReader
 from mcap.writer import MCAP0_MAGIC
 from rosbags.rosbag1 import reader as ros1
 
-MAX_MESSAGE_BYTES = 256 * 2**20
+from boost_tracker.limits import MAX_MESSAGE_BYTES
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
