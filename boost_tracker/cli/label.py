@@ -18,7 +18,7 @@ from boost_tracker.cli.labelling.film import Film
 from boost_tracker.cli.labelling.server import LabelServer
 from boost_tracker.cli.outputs import check_outputs, holds_checked_labels
 from boost_tracker.sources.base import Shot, Source
-from boost_tracker.sources.label_files import read_labels
+from boost_tracker.sources.label_files import LABEL_COLUMNS, read_labels
 from boost_tracker.sources.labels import Labels
 from boost_tracker.targets import DEFAULT_ID
 
@@ -80,6 +80,10 @@ def _earlier_work(arguments: Namespace) -> Labels | None:
             f"--out {arguments.out} exists and was not written by `label`; choose another name"
         )
     labels = read_labels(arguments.out)
+    if added := [name for name in labels.columns if name and name not in LABEL_COLUMNS]:
+        raise ValueError(
+            f"saving {arguments.out} would lose its column {added[0]!r}; resume a copy without it"
+        )
     if arguments.id not in (None, labels.id):
         raise ValueError(f"{arguments.out} labels {labels.id!r}; use one file for each target")
     return labels

@@ -38,7 +38,7 @@ def holds_checked_labels(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        header = file.readline(200)
+        header = file.readline(200).lower()
     return b"frame" in header and b"checked" in header
 
 

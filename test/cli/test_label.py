@@ -70,6 +70,15 @@ def test_drafting_again_keeps_the_work_and_refuses_another_bag(tmp_path, capsys)
     assert out.read_bytes() == before
 
 
+def test_a_column_added_in_a_spreadsheet_is_not_lost(tmp_path, capsys):
+    out, bag = tmp_path / "l.csv", write_bag(tmp_path / "b", FRAMES)
+    out.write_text(text := "Frame,x,y,w,h,Checked,Notes\n0,20,30,32,32,1,the red one\n")
+    assert cli("label", bag, "--tracker", "mean_shift", "--out", out, "--draft-only") == 1
+    assert "column 'notes'" in capsys.readouterr().err
+    assert cli("track", bag, "--tracker", "mean_shift", "--roi", ROI, "--csv", out) == 1
+    assert out.read_text() == text
+
+
 @contextmanager
 def serving(*arguments):
     line = [sys.executable, "-m", "boost_tracker", "label", "--no-browser", *map(str, arguments)]
