@@ -53,8 +53,8 @@ def spread(box: Box, count: int) -> list[Box]:
     return [box.grown(1 - number / 50) for number in range(count)]
 
 
-def looped(frames: Sequence[T], count: int) -> Iterator[T]:
-    """Forwards and backwards, so that the target never jumps."""
+def looped(frames: Sequence[T], count: int | None) -> Iterator[T]:
+    """Forwards and backwards, so that the target never jumps. None is for ever."""
     return itertools.islice(itertools.cycle([*frames, *frames[-2:0:-1]]), count)
 
 

@@ -29,6 +29,8 @@ import pathlib, sys
 import cv2
 from boost_tracker import create_tracker
 
+cv2.setNumThreads(1)
+
 def frames(path):
     if path.suffix == ".mp4":
         video = cv2.VideoCapture(str(path))

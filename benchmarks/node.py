@@ -19,6 +19,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from benchmarks import clips
 from benchmarks.clips import FULL_HD, UHD, VGA
+from benchmarks.targets import SETTLING
 from benchmarks.timing import Tables, figure
 from boost_tracker.geometry import Box
 from boost_tracker.ros.options import NodeOptions
@@ -75,9 +76,8 @@ def loads(arguments: Namespace) -> Tables:
         rig = Rig(ros, tracker=arguments.tracker).connect()
         _publish(rig, frames, NodeOptions().cache_seconds)
         rows.append(["no target", *_row(rig, frames, IDLE_SECONDS)])
-        for count in 20, 10, 1:
-            _mark(rig, frames[0], clips.spread(clip.box, count))
-            rows.append([f"{count} target{'s' * (count > 1)}", *_row(rig, frames)])
+        _mark(rig, frames[0], [clip.box])
+        rows.append(["1 target", *_row(rig, frames)])
         for topic, kind in (
             ("overlay", Image),
             ("overlay/compressed", CompressedImage),
@@ -101,6 +101,21 @@ def loads(arguments: Namespace) -> Tables:
         ["load", *COLUMNS],
         rows,
     )
+
+
+def crowds(arguments: Namespace) -> Tables:
+    clip = clips.clip(VGA)
+    frames = [image(pixels, 0) for pixels in clip.frames]
+    rows = [["floor: answering at once", "–", *_floor_row(frames, "answer")]]
+    with Client() as ros:
+        rig = Rig(ros, tracker=arguments.tracker).connect()
+        for count, cores in (5, 0), (10, 1), (20, 1), (10, 0), (20, 0):
+            rig.set(cores=cores)
+            _mark(rig, frames[0], clips.spread(clip.box, count))
+            _publish(rig, frames, 0 if cores else SETTLING)
+            rows.append([count, cores or "default", *_row(rig, frames)])
+    title = f"The node with several targets of {arguments.tracker} at 640×480"
+    yield title, ["targets", "cores", *COLUMNS], rows
 
 
 def cameras(arguments: Namespace) -> Tables:
@@ -176,14 +191,17 @@ def _row(
     rig: Rig, frames: Sequence[Any], seconds: float = SECONDS, beside: Sequence[Any] = ()
 ) -> list[str]:
     """The cells of COLUMNS, for the rig's node under these frames."""
-    pid = rig.ros.processes[0].popen.pid
+    node = psutil.Process(rig.ros.processes[0].popen.pid)
     _publish(rig, frames, SECONDS / 3, beside)
-    cpu, started = _cpu_seconds(pid), time.perf_counter()
+    helpers = node.children()
+    cpu, started = _cpu_seconds([node, *helpers]), time.perf_counter()
     delays = _publish(rig, frames, seconds, beside)
     elapsed = time.perf_counter() - started
-    share = (_cpu_seconds(pid) - cpu) / elapsed
+    share = (_cpu_seconds([node, *helpers]) - cpu) / elapsed
     cache = float(rig.status("camera")[1]["cache (MB)"]) if rig.process else 0.0
-    megabytes = psutil.Process(pid).memory_info().rss / 1e6 - cache
+    megabytes = node.memory_info().rss / 1e6 - cache
+    # A helper's libraries are the node's, and are counted there.
+    megabytes += sum(helper.memory_full_info().uss for helper in helpers) / 1e6
     answers = [f"{len(delays) / elapsed:.0f}", figure(statistics.median(delays)) if delays else "–"]
     return [f"{100 * share:.1f}", f"{megabytes:.0f}", *answers]
 
@@ -210,7 +228,7 @@ def _publish(
     return delays
 
 
-def _cpu_seconds(pid: int) -> float:
+def _cpu_seconds(processes: Sequence[psutil.Process]) -> float:
     """psutil counts in ticks of 10 ms, which is too coarse for an idle node."""
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    threads = (t for each in processes for t in Path(f"/proc/{each.pid}/task").glob("*/schedstat"))
     return 1e-9 * sum(int(thread.read_text().split()[0]) for thread in threads)

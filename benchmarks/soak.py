@@ -1,18 +1,15 @@
-"""A long run of the tracker node under abuse: scripts/env python -m benchmarks.soak
+"""A long run of the tracker node under abuse.
 
 Each round restarts the camera with the other reliability and size, adds a target from a late box,
 drops it, hides the first, sends bad frames, changes an option and watches the overlay for a while.
 Exits 1 unless memory is flat and delay steady between the first and last quarter after warm-up.
 """
 
-import argparse
 import itertools
 import statistics
 import sys
 import time
-from pathlib import Path
-
-sys.path.extend(str(Path(__file__).resolve().parents[1] / part) for part in ("test", "test/ros"))
+from argparse import Namespace
 
 import cv2
 import psutil
@@ -22,7 +19,7 @@ from rig import FIRST, NODE, SECOND, Rig, view
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
-from boost_tracker.trackers.registry import DEFAULT_TRACKER
+from benchmarks.timing import Tables
 
 RATE = 15
 WARM_ROUNDS = 4
@@ -64,27 +61,22 @@ def one_round(rig: Rig, number: int, tracker: str) -> list[float]:
     return delays + play(rig, zoom, range(40))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--tracker", default=DEFAULT_TRACKER)
-    args = parser.parse_args()
+def soak(arguments: Namespace) -> Tables:
     confine_ros()
     rounds = []
     with Client() as ros:
-        rig = Rig(ros, tracker=args.tracker).connect()
+        rig = Rig(ros, tracker=arguments.tracker).connect()
         node, started = psutil.Process(rig.process.popen.pid), time.monotonic()
-        print("minute  answered  MB     median ms")
         for number in itertools.count():
-            delays = one_round(rig, number, args.tracker)
+            delays = one_round(rig, number, arguments.tracker)
             minute, megabytes = (time.monotonic() - started) / 60, node.memory_info().rss / 1e6
             rounds.append((megabytes, statistics.median(delays)))
             print(
-                f"{minute:6.1f}  {len(delays):8}  {megabytes:5.1f}  {rounds[-1][1]:.1f}", flush=True
+                f"minute {minute:.1f}: {megabytes:.1f} MB, {len(delays)} answers "
+                f"after {rounds[-1][1]:.1f} ms",
+                file=sys.stderr,
             )
-            if minute >= args.minutes and len(rounds) >= WARM_ROUNDS + 8:
+            if minute >= arguments.minutes and len(rounds) >= WARM_ROUNDS + 8:
                 break
         status = rig.process.stop()
     # An even number of rounds, so that both frame sizes count alike.
@@ -93,10 +85,12 @@ def main() -> None:
         [statistics.mean(column) for column in zip(*part, strict=True)]
         for part in (rounds[WARM_ROUNDS:][:quarter], rounds[-quarter:])
     )
-    print(f"memory {early[0]:.1f} to {late[0]:.1f} MB, delay {early[1]:.1f} to {late[1]:.1f} ms")
-    print(f"{len(rounds)} rounds, exit status {status}")
-    sys.exit(status != 0 or late[0] > early[0] + MAX_GROWTH_MB or late[1] > early[1] * MAX_SLOWDOWN)
-
-
-if __name__ == "__main__":
-    main()
+    yield (
+        f"The node with {arguments.tracker} over {minute:.0f} minutes and {len(rounds)} rounds",
+        ["quarter", "MB, with its cache", "median delay, ms"],
+        [[name, *(f"{v:.1f}" for v in part)] for name, part in (("first", early), ("last", late))],
+    )
+    if status != 0:
+        sys.exit(f"the node ended with status {status}")
+    if late[0] > early[0] + MAX_GROWTH_MB or late[1] > early[1] * MAX_SLOWDOWN:
+        sys.exit("the node's memory or delay grew")

@@ -1,42 +1,49 @@
-"""Several targets in one stream, on one thread and on several."""
+"""Several targets in one stream, on one core and on as many as the default takes."""
 
+import itertools
 import statistics
 import sys
+import time
 from argparse import Namespace
+
+import cv2
 
 from benchmarks import clips
 from benchmarks.timing import Tables, figure, timed
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.targets import Targets
 from boost_tracker.trackers.registry import TRACKERS
-from boost_tracker.workers import CORES
 
-COUNTS, OTHERS_COUNT = (1, 2, 5, 10, 20), 10
-THREADS = {"1 thread": 1, f"{CORES} threads": CORES, "default": 0}
+COUNTS, OTHERS_COUNT = (1, 2, 5, 10, 20), 20
+SETTLING = 1.5
+"""Seconds before the timing, in which helpers start."""
 FRAMES = 60
 
 
 def targets(arguments: Namespace) -> Tables:
+    cv2.setNumThreads(1)
     clip = clips.clip(clips.VGA)
     cases = [(arguments.tracker, count) for count in COUNTS]
     cases += [(name, OTHERS_COUNT) for name in TRACKERS if name != arguments.tracker]
-    rows = []
-    for name, count in cases:
-        times, results = zip(*(_run(name, count, n, clip) for n in THREADS.values()), strict=True)
-        if any(result != results[0] for result in results):
-            sys.exit(f"{count} targets of {name} give other results on several threads")
-        rows.append([name, count, *map(figure, [*times, times[0] / times[-1]])])
     yield (
         "Median ms for a 640×480 frame. The results of each row are equal to the last bit",
-        ["tracker", "targets", *THREADS, "speed-up of the default"],
-        rows,
+        ["tracker", "targets", "on one core", "by default", "cores taken", "speed-up"],
+        [[name, count, *_compared(name, count, clip)] for name, count in cases],
     )
 
 
-def _run(name: str, count: int, threads: int, clip: clips.Clip) -> tuple[float, object]:
-    group = Targets(name, threads=threads)
-    for id, box in enumerate(clips.spread(clip.box, count)):
+def _compared(name: str, count: int, clip: clips.Clip) -> list[object]:
+    groups = Targets(name, cores=1), Targets(name)
+    for group, (id, box) in itertools.product(groups, enumerate(clips.spread(clip.box, count))):
         group.mark(str(id), Frame(clip.frames[0]), box)
-    calls = [timed(group.update, Frame(pixels)) for pixels in clips.looped(clip.frames, FRAMES)]
-    results, times = zip(*calls, strict=True)
-    return statistics.median(times), results
+    settled, times = time.monotonic() + SETTLING, []
+    for pixels in clips.looped(clip.frames, None):
+        results, ms = zip(*(timed(group.update, Frame(pixels)) for group in groups), strict=True)
+        if results[0] != results[1]:
+            sys.exit(f"{count} targets of {name} give other results on several cores")
+        if time.monotonic() > settled:
+            times.append(ms)
+        if len(times) == FRAMES:
+            break
+    one, default = map(statistics.median, zip(*times, strict=True))
+    return [figure(one), figure(default), groups[1].cores_in_use, figure(one / default)]

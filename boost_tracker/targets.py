@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from boost_tracker.geometry import Box, same_aspect
+from boost_tracker.geometry import MIN_SIDE, Box, same_aspect
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.limits import MAX_TARGETS
 from boost_tracker.options import TrackerOptions
 from boost_tracker.trackers.base import Result, Tracker
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, create_tracker
-from boost_tracker.workers import Workers
+from boost_tracker.workers import Away, Workers
 
 DEFAULT_ID = "0"
 """The id of a target that was given none."""
@@ -40,7 +40,7 @@ class Target:
 
     id: str
     class_id: str
-    tracker: Tracker[TrackerOptions]
+    tracker: Tracker[TrackerOptions] | Away
     result: Result
     last_view: tuple[Frame, Box]
     seen: Moment
@@ -69,20 +69,21 @@ class Target:
     def fits(self, frame: Frame) -> bool:
         return same_aspect(frame.size, self.last_view[0].size)
 
-    def step(self, frame: Frame) -> None:
-        self.result = self.tracker.update(frame)
-        if self.result.box is not None:
-            self.last_view = frame, self.result.box
+    def record(self, frame: Frame, result: Result) -> None:
+        self.result = result
+        # A thinner sliver could not be learned from.
+        if result.box is not None and min(result.box.w, result.box.h) >= MIN_SIDE:
+            self.last_view = frame, result.box
 
 
 class Targets:
-    """Marks, follows and forgets targets. Results do not depend on the number of threads.
+    """Marks, follows and forgets targets. Results do not depend on the number of cores.
 
     Attributes:
         all: The targets by id, in the order of marking.
         forget_after: Seconds after which an unseen target is dropped; 0 means never.
         primary_id: The primary target's id; when empty, the first one marked.
-        threads: How many share the targets; 0 uses up to four cores while that is faster.
+        cores: How many share the targets; 0 takes up to four, as the work calls for them.
     """
 
     def __init__(
@@ -90,23 +91,28 @@ class Targets:
         tracker: str = DEFAULT_TRACKER,
         options: Mapping[str, Any] | None = None,
         *,
-        threads: int = 0,
+        cores: int = 0,
         on_drop: Callable[[str], object] = lambda why: None,
     ) -> None:
-        """`on_drop` is told of drops that nobody asked for."""
+        """`on_drop` is told of drops that nobody asked for, and of a helper that failed."""
         self.all: dict[str, Target] = {}
         self.forget_after = 0.0
         self.primary_id = ""
-        self.threads = threads
+        self.cores = cores
         self._first_id = ""
         self.tracker, self._options = tracker, dict(options or {})
         self._on_drop = on_drop
-        self._workers = Workers()
+        self._workers = Workers(self._relearn, on_drop)
 
     @property
     def primary(self) -> Target | None:
         """None once it is dropped: no other target takes its place while any remain."""
         return self.all.get(self.primary_id or self._first_id)
+
+    @property
+    def cores_in_use(self) -> int:
+        trackers = [target.tracker for target in self.all.values()]
+        return 1 + len({each.helper for each in trackers if isinstance(each, Away)})
 
     @property
     def behind(self) -> list[Target]:
@@ -152,7 +158,9 @@ class Targets:
         current = [target for target in self.all.values() if not target.backlog]
         for target in self.behind:
             target.backlog.append(lambda: frame)
-        self._workers.run(lambda target: target.step(frame), current, self.threads)
+        results = self._workers.update(current, frame, self.cores)
+        for target, result in zip(current, results, strict=True):
+            target.record(frame, result)
         for target in self.all.values():
             if target.result.box is not None:
                 target.seen = now
@@ -171,18 +179,21 @@ class Targets:
             exempt = lost_only and target.result.box is not None
             if not exempt and 0 < self.forget_after < target.unseen(now):
                 self._drop(target, f"not seen for {self.forget_after:g} s (forget_after)")
+        if not self.all:
+            self._workers.close()
 
     def use(self, tracker: str, options: Mapping[str, Any]) -> None:
         """Change the tracker. Each target is learned anew from where it was last seen."""
         if (tracker, options) == (self.tracker, self._options):
             return
         self.tracker, self._options = tracker, dict(options)
-        for target in list(self.all.values()):
-            target.tracker = create_tracker(tracker, **options)
-            try:
-                target.tracker.init(*target.last_view)
-            except ValueError as error:
-                self._drop(target, str(error))
+        self._workers.close()
+        for target in self.all.values():
+            self._relearn(target)
+
+    def _relearn(self, target: Target) -> None:
+        target.tracker = create_tracker(self.tracker, **self._options)
+        target.tracker.init(*target.last_view)
 
     def _drop(self, target: Target, why: str) -> None:
         del self.all[target.id]
@@ -192,4 +203,5 @@ class Targets:
     def _step_backlog(target: Target) -> None:
         frame = target.backlog.popleft()() if target.backlog else None
         if frame is not None and target.fits(frame):
-            target.step(frame)
+            assert not isinstance(target.tracker, Away)  # it leaves only once it has caught up
+            target.record(frame, target.tracker.update(frame))

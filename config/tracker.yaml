@@ -40,9 +40,9 @@
     # Which candidate is taken. Of one class, the largest is usually the nearest. (one of
     # largest, central, score)
     candidate_choice: "largest"
-    # Threads that share several targets. 0 uses up to four cores while that measures faster.
-    # Set 1 to leave the other cores free. (a whole number from 0 to 64)
-    threads: 0
+    # Cores that share several targets, each with a process of its own. 0 takes up to four, as
+    # the work calls for them. Set 1 to save their memory. (a whole number from 0 to 16)
+    cores: 0
 
     fusion:
       # Seed of the tracker's random choices. (a whole number from 0 to 2147483647)

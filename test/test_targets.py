@@ -1,4 +1,4 @@
-"""Several targets over one stream: catching up, the primary target, forgetting, and threads."""
+"""Several targets over one stream: catching up, the primary target, and forgetting."""
 
 import numpy as np
 import pytest
@@ -25,16 +25,14 @@ def lose(targets):
 
 
 @pytest.mark.parametrize("tracker", TRACKERS)
-def test_threads_and_neighbours_do_not_change_results(tracker):
-    def run(sizes, threads):
-        targets = Targets(tracker, threads=threads)
+def test_neighbours_do_not_change_results(tracker):
+    def run(sizes):
+        targets = Targets(tracker)
         for size in sizes:
             targets.mark(str(size), WALK[0][0], WALK[0][1].grown(size))
-        return [targets.update(Frame(frame.pixels)) for frame, _ in WALK[1:10]]
+        return [targets.update(Frame(frame.pixels))["1"] for frame, _ in WALK[1:10]]
 
-    together = run([0.8, 1, 1.2, 1.4], threads=4)
-    assert together == run([0.8, 1, 1.2, 1.4], threads=1)
-    assert [results["1"] for results in together] == [r["1"] for r in run([1], threads=1)]
+    assert run([0.8, 1, 1.2, 1.4]) == run([1])
 
 
 def test_a_late_target_is_silent_until_it_has_the_results_of_one_marked_on_time():

@@ -1,6 +1,7 @@
 """The entry point. It imports a command's code only once the arguments are parsed."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,12 +17,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     # OpenCV would repeat, in its own words, every fault that we report.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # On a tracker's small images and matrices, their threads would only spin.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         require(arguments.command, "numba", "tqdm")
-        return int(import_module(f"boost_tracker.cli.{arguments.command}").run(arguments))
+        status: int = import_module(f"boost_tracker.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
+    except BrokenPipeError:  # As after `| head`. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ValueError as error:

@@ -63,6 +63,7 @@ class Diagnostics:
     def _targets_status(self, tracker: str) -> DiagnosticStatus:
         targets, primary = self._targets.all, self._targets.primary
         values = {"tracker": tracker, "primary": primary.id if primary else ""}
+        values["cores in use"] = str(self._targets.cores_in_use)
         for id, target in targets.items():
             values[f"target {id}"] = f"{target.state}, score {target.result.score:.2f}"
         trouble = [f"target {id} is lost" for id, t in targets.items() if t.state == "lost"]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import cv2
 from lifecycle_msgs.srv import ChangeState
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
@@ -37,6 +38,7 @@ class TrackerNode(LifecycleNode):
 
     def __init__(self) -> None:
         super().__init__("boost_tracker")
+        cv2.setNumThreads(1)  # its workers spin for longer than our small images take
         self._log = self.get_logger()
         self._settings = Parameters(self, option_groups(), self._apply_options)
         problems = Problems(self._log)
@@ -138,7 +140,7 @@ class TrackerNode(LifecycleNode):
         self._camera.configure(options)
         self._targets.forget_after = options.forget_after
         self._targets.primary_id = options.primary_id
-        self._targets.threads = options.threads
+        self._targets.cores = options.cores
         if options.tracker in self._loaded:
             if options.tracker != self._targets.tracker:
                 self._log.info(f"Using {options.tracker}")

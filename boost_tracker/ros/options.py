@@ -68,12 +68,12 @@ class NodeOptions(Options):
         "Which candidate is taken. Of one class, the largest is usually the nearest.",
         choices=("largest", "central", "score"),
     )
-    threads: int = option(
+    cores: int = option(
         0,
-        "Threads that share several targets. 0 uses up to four cores while that measures faster. "
-        "Set 1 to leave the other cores free.",
+        "Cores that share several targets, each with a process of its own. 0 takes up to four, as "
+        "the work calls for them. Set 1 to save their memory.",
         0,
-        64,
+        16,
     )
 
 

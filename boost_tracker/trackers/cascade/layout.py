@@ -1,6 +1,7 @@
 """Detection windows of many positions and sizes, laid out once, and the scale gate."""
 
 import math
+from collections import deque
 from collections.abc import Generator, Iterator
 
 from boost_tracker.features.windows import CELLS, SMALLEST_SIDE, SPAN, Windows
@@ -48,7 +49,7 @@ class Layout:
 
     def restart(self) -> None:
         """Begin the next sweep at the tile where the target was last seen."""
-        self._rounds: dict[int, Iterator[tuple[Windows, bool]]] = {}
+        self._rounds: dict[int, _Round] = {}
         self._turn = 0
 
     def sweep(self, last: Box, steps: list[int], budget: int) -> Iterator[Windows]:
@@ -70,10 +71,12 @@ class Layout:
 
     def _spend(self, last: Box, step: int, budget: int) -> Generator[Windows, None, int]:
         """Tiles of one size until the budget or their round ends. Returns the cells spent."""
-        tiles = self._rounds.setdefault(step, self._round(last.grown(SIZE_STEP**step)))
-        spent = 0
-        for windows, final in tiles:
-            if final:
+        if step not in self._rounds:
+            self._rounds[step] = self._round(last.grown(SIZE_STEP**step))
+        tiles, spent = self._rounds[step], 0
+        while tiles.left:
+            windows = tiles.take()
+            if not tiles.left:
                 del self._rounds[step]
             yield windows
             spent += (windows.rows + SPAN) * (windows.columns + SPAN)
@@ -90,30 +93,46 @@ class Layout:
         across, down = self._width / box.w, self._height / box.h
         return math.ceil(across * CELLS / TILE), math.ceil(down * CELLS / TILE)
 
-    def _round(self, box: Box) -> Iterator[tuple[Windows, bool]]:
-        """Every tile of this box's size, outward from it, and whether it is the last."""
+    def _round(self, box: Box) -> "_Round":
         w, h = box.w, box.h
         rung = round(math.log(w * h / self._area, SIZE_STEP) / 2)
         across, down = self._grids[min(max(rung, min(self._grids)), max(self._grids))]
         # Centres stay a quarter of a window inside the frame: further out, too little shows.
         area = Box(w / 4, h / 4, max(self._width - w / 2, 1), max(self._height - h / 2, 1))
-        tile_w, tile_h = area.w / across, area.h / down
-        rows, columns = math.ceil(tile_h * CELLS / h), math.ceil(tile_w * CELLS / w)
-        x, y = box.centre
-        places = _rings((x - area.x) / tile_w, (y - area.y) / tile_h, across, down)
-        for count, (i, j) in enumerate(places, 1):
-            first = Box.around(area.x + i * tile_w, area.y + j * tile_h, w, h)
-            yield Windows(first, rows, columns), count == across * down
+        return _Round(box, area, across, down)
 
 
-def _rings(x: float, y: float, across: int, down: int) -> Iterator[tuple[int, int]]:
-    """Every place of a grid, in square rings outward from the one that holds (x, y)."""
-    i0, j0 = min(max(int(x), 0), across - 1), min(max(int(y), 0), down - 1)
-    for radius in range(max(across, down)):
+class _Round:
+    """Every tile of a box's size in an area, in square rings outward from the box.
+
+    It is no generator, since a tracker is pickled when it moves to another core.
+    """
+
+    def __init__(self, box: Box, area: Box, across: int, down: int) -> None:
+        self.left = across * down
+        self._box, self._across, self._down = box, across, down
+        self._tile = area._replace(w=area.w / across, h=area.h / down)
+        self._ring: deque[tuple[int, int]] = deque()
+        self._radius = -1
+
+    def take(self) -> Windows:
+        while not self._ring:
+            self._radius += 1
+            self._ring.extend(self._places(self._radius))
+        self.left -= 1
+        (i, j), tile, (_, _, w, h) = self._ring.popleft(), self._tile, self._box
+        first = Box.around(tile.x + i * tile.w, tile.y + j * tile.h, w, h)
+        return Windows(first, math.ceil(tile.h * CELLS / h), math.ceil(tile.w * CELLS / w))
+
+    def _places(self, radius: int) -> list[tuple[int, int]]:
+        """The columns and rows of one ring, nearest first."""
+        (x, y), tile = self._box.centre, self._tile
+        x, y = (x - tile.x) / tile.w, (y - tile.y) / tile.h
+        i0, j0 = min(max(int(x), 0), self._across - 1), min(max(int(y), 0), self._down - 1)
         ring = [
             (i, j)
-            for j in range(max(j0 - radius, 0), min(j0 + radius + 1, down))
+            for j in range(max(j0 - radius, 0), min(j0 + radius + 1, self._down))
             for i in range(i0 - radius, i0 + radius + 1, 1 if abs(j - j0) == radius else 2 * radius)
-            if 0 <= i < across
+            if 0 <= i < self._across
         ]
-        yield from sorted(ring, key=lambda at: math.hypot(at[0] + 0.5 - x, at[1] + 0.5 - y))
+        return sorted(ring, key=lambda at: math.hypot(at[0] + 0.5 - x, at[1] + 0.5 - y))
