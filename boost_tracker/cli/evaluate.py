@@ -23,8 +23,8 @@ def run(arguments: Namespace) -> int:
     named = (inputs.contender(spec, parameters, peers=True) for spec in arguments.tracker or [None])
     contenders = list({contender.name: contender for contender in named}.values())
     sequences = inputs.sequences(arguments, arguments.sources, arguments.labels)
-    if arguments.roi and all(sequence.labelled for sequence in sequences):
-        warn(["--roi is not used: trackers start from the first label"])
+    if (arguments.roi or arguments.start) and all(sequence.labelled for sequence in sequences):
+        warn(["--roi and --start are not used: trackers start from the first label"])
     roi = Box(*arguments.roi) if arguments.roi else None
     protocol = Protocol(
         arguments.realtime, arguments.checked_only, bool(arguments.report), roi, arguments.start

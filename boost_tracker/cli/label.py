@@ -17,9 +17,10 @@ from boost_tracker.cli.labelling.drafts import Drafts
 from boost_tracker.cli.labelling.film import Film
 from boost_tracker.cli.labelling.server import LabelServer
 from boost_tracker.cli.outputs import check_outputs, holds_checked_labels
+from boost_tracker.geometry import Box
 from boost_tracker.sources.base import Shot, Source
 from boost_tracker.sources.label_files import LABEL_COLUMNS, read_labels
-from boost_tracker.sources.labels import Labels
+from boost_tracker.sources.labels import Label, Labels
 from boost_tracker.targets import DEFAULT_ID
 
 SAVE_SECONDS = 5.0
@@ -47,6 +48,7 @@ def run(arguments: Namespace) -> int:
             print(f"Resuming {arguments.out}.")
         if arguments.roi and not stop.is_set():
             if start in drafts.rows and drafts.rows[start].checked:
+                _check_same_recording(arguments, drafts.rows, start, source.count)
                 print(f"Frame {start} is already checked, so --roi is not used.")
             else:
                 drafts.correct(start, arguments.roi)
@@ -87,6 +89,18 @@ def _earlier_work(arguments: Namespace) -> Labels | None:
     if arguments.id not in (None, labels.id):
         raise ValueError(f"{arguments.out} labels {labels.id!r}; use one file for each target")
     return labels
+
+
+def _check_same_recording(
+    arguments: Namespace, rows: dict[int, Label], start: int, frames: int
+) -> None:
+    """A video's stamps do not identify it, but another box and another length give it away."""
+    box = rows[start].box
+    if not (box and box.overlap(Box(*arguments.roi)) > 0.5) and abs(max(rows) + 1 - frames) > 1:
+        raise ValueError(
+            f"{arguments.out} seems to label another recording: frame {start} has another box. "
+            "Choose another --out, or leave out --roi to resume it"
+        )
 
 
 class _Reader:

@@ -3,10 +3,16 @@
 import os
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from boost_tracker.parameter_files import read_parameters
+from boost_tracker.sources.label_files import RESULT_COLUMNS, read_labels
+
+TUNED_TITLE = "boost_tracker tuned parameters"
+
+_OUR_OPENINGS = ",".join(RESULT_COLUMNS).encode() + b"\r\n", f"# {TUNED_TITLE}".encode()
 _INPUT_ARGUMENTS = ("source", "sources", "holdout", "labels", "config", "tracker")
 _RESULT_SUFFIXES = (".csv", ".json", ".html", ".yaml", ".yml")
 
@@ -26,8 +32,8 @@ def check_outputs(arguments: Namespace, *names: str) -> None:
             raise ValueError(f"{about} would overwrite an input; choose another name")
         if path.is_dir() or (name == "bag" and path.exists()):
             raise ValueError(f"{about} already exists{' as a folder' * path.is_dir()}")
-        if not resumed and holds_checked_labels(path):
-            raise ValueError(f"{about} would overwrite checked labels; choose another name")
+        if not resumed and (work := _persons_work(path)):
+            raise ValueError(f"{about} would overwrite {work}; choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise ValueError(f"{about} cannot be written: permission denied")
@@ -59,6 +65,22 @@ def replacing(path: Path) -> Iterator[TextIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _persons_work(path: Path) -> str:
+    """What this file holds, if it is labels or parameters that no command can make again."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        if file.readline(200).startswith(_OUR_OPENINGS):
+            return ""
+    if holds_checked_labels(path):
+        return "checked labels"
+    for work, read in ("labels", read_labels), ("a parameter file", read_parameters):
+        with suppress(ValueError):
+            read(path)
+            return work
+    return ""
 
 
 def _listed(arguments: Namespace, name: str) -> list[str | Path]:

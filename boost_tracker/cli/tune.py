@@ -8,7 +8,7 @@ from typing import Any
 
 from boost_tracker.cli import inputs
 from boost_tracker.cli.console import complain, progress, warn
-from boost_tracker.cli.outputs import check_outputs, replacing
+from boost_tracker.cli.outputs import TUNED_TITLE, check_outputs, replacing
 from boost_tracker.evaluation.clips import Clip, ClipScore, parted
 from boost_tracker.evaluation.contenders import Contender
 from boost_tracker.evaluation.metrics import mean
@@ -131,5 +131,5 @@ def _parameter_file(chosen: Contender, parameters: dict[str, Any], summary: list
         values[key := f"{chosen.tracker}.{name}"] = chosen.options.get(name, spec.default)
         if values[key] != spec.default:
             comments[key] = f"The default is {str(spec.default).lower()}."
-    header = [f"boost_tracker tuned parameters, format version {FILE_VERSION}", *summary]
+    header = [f"{TUNED_TITLE}, format version {FILE_VERSION}", *summary]
     return format_parameters(values, comments, "\n".join(header))

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
-from recordings import HOSTILE, ROI, box_in, cli, footage, read_rows, write_bag
+from recordings import HOSTILE, ROI, box_in, cli, footage, read_rows, write_bag, write_video
 
 from boost_tracker.cli.labelling.drafts import Drafts
 from boost_tracker.cli.labelling.film import Film
@@ -67,6 +67,15 @@ def test_drafting_again_keeps_the_work_and_refuses_another_bag(tmp_path, capsys)
     other = write_bag(tmp_path / "other", FRAMES, stamps=range(1, 31))
     assert cli("label", other, "--roi", WRONG, *common) == 1
     assert "another bag" in capsys.readouterr().err
+    assert out.read_bytes() == before
+
+
+def test_the_labels_of_another_video_are_not_resumed(tmp_path, capsys):
+    common = "--tracker", "mean_shift", "--out", (out := tmp_path / "l.csv"), "--draft-only"
+    assert cli("label", write_video(tmp_path / "a.avi", FRAMES[:9]), "--roi", ROI, *common) == 0
+    before = out.read_bytes()
+    assert cli("label", write_video(tmp_path / "b.avi", FRAMES), "--roi", WRONG, *common) == 1
+    assert "another recording" in capsys.readouterr().err
     assert out.read_bytes() == before
 
 

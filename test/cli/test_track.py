@@ -104,7 +104,10 @@ def test_an_interruption_between_two_outputs_leaves_all_whole(bag, tmp_path, mon
         "track v.avi --csv checked.csv",
         "track v.avi --csv p.yaml --config p.yaml",
         "track v.avi --csv same.avi --video same.avi",
-        "track v.avi --csv old.csv --roi 900,0,5,5",
+        "track v.avi --csv old.csv",
+        "track v.avi --csv seq/groundtruth_rect.txt",
+        "track v.avi --csv result.csv --roi 900,0,5,5",
+        "tune seq --out p.yaml",
         "label v.avi --out old.csv --draft-only",
         "label seq --out seq/groundtruth_rect.txt --draft-only",
         "evaluate v.avi --labels old.csv --json old.csv",
@@ -118,6 +121,7 @@ def test_no_command_overwrites_an_input_or_a_persons_work(bag, tmp_path, line):
     (tmp_path / "link.avi").symlink_to(write_video(tmp_path / "v.avi", FRAMES[:3]))
     (tmp_path / "hard.csv").hardlink_to(tmp_path / "v.avi")
     (tmp_path / "checked.csv").write_text("frame,stamp,id,x,y,w,h,score,checked\n")
+    (tmp_path / "result.csv").write_bytes(b"frame,stamp,id,x,y,w,h,score\r\n")
     (tmp_path / "old.csv").write_text("frame,x,y,w,h\n0,1,2,30,40\n")
     (tmp_path / "p.yaml").write_text("/**: {ros__parameters: {tracker: mean_shift}}")
 
@@ -152,6 +156,19 @@ def test_bad_input_gets_one_line_that_names_the_cause(bag, tmp_path, capfd, line
     assert track(*line.split()) in (1, 2)
     [message] = capfd.readouterr().err.splitlines()
     assert cause in message
+
+
+def test_an_earlier_result_is_replaced(bag, tmp_path):
+    assert track(bag, "--csv", "r.csv") == track(bag, "--csv", "r.csv", "--start", 20) == 0
+    assert len(read_rows(tmp_path / "r.csv")) == 4
+
+
+def test_a_reader_that_stops_early_is_no_error(bag):
+    line = [sys.executable, "-m", "boost_tracker", "track", bag, "--roi", ROI]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*line, "--tracker", "mean_shift"], **pipes) as process:
+        process.stdout.close()
+        assert b"pipe" not in process.stderr.read().lower()
 
 
 def test_a_missing_library_gets_its_install_line(bag, monkeypatch, capsys):
