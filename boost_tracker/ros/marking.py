@@ -3,6 +3,7 @@
 import itertools
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -27,6 +28,9 @@ from boost_tracker.targets import DEFAULT_ID, Moment, Targets
 
 CLICK_SECONDS = 5.0
 """A lone click expires after this long."""
+DOUBLE_CLICK_PIXELS = 3.0
+"""A second click this near the first is the same corner again."""
+REMEMBERED_IDS = 10_000
 EARLY_SECONDS = 1.0
 """A box stamped up to this far ahead of the newest frame waits for its own."""
 
@@ -74,6 +78,7 @@ class Marking:
         self.waiting: list[Request] = []
         self.click: Click | None = None
         self._numbers = itertools.count(1)
+        self._used_ids: deque[str] = deque(maxlen=REMEMBERED_IDS)
         inputs: list[tuple[type, str, Callable[[Any], None], int]] = [
             (RegionOfInterest, "~/init_roi", self._on_roi, 10),
             (Detection2D, "~/init_detection", self._on_detection, 2 * MAX_TARGETS),
@@ -118,7 +123,8 @@ class Marking:
         chosen = choose_candidate(array.detections, self.options, self._camera.size)
         if chosen is not None:
             stamp = seconds_of(array.header) or seconds_of(chosen.header)
-            id = chosen.id or self._new_id()
+            # Some detectors put the class or the box's index in `id`, for every object alike.
+            id = chosen.id if chosen.id and chosen.id not in self._used_ids else self._new_id()
             self._take(Request("candidates", box_of(chosen), id, stamp, best_result(chosen)[0]))
 
     def _on_stamped_click(self, click: PointStamped) -> None:
@@ -142,6 +148,8 @@ class Marking:
             expires = time.monotonic() + CLICK_SECONDS
             self.click = Click(_inside(point, frame), shot, frame, expires)
             self._log.info(f"First corner at ({point.x:g}, {point.y:g}); click the opposite one")
+        elif math.dist(first.point, (point.x, point.y)) <= DOUBLE_CLICK_PIXELS:
+            self._log.info("That is the first corner again; click the opposite one")
         else:
             self.click = None
             (x0, y0), (x1, y1) = first.point, _inside(point, first.frame)
@@ -197,6 +205,8 @@ class Marking:
             self._refuse(request, str(error))
             return
         self._supersede(request.id)
+        if id not in self._used_ids:
+            self._used_ids.append(id)
         where = "({:g}, {:g}, {:g}, {:g})".format(*result.box or ())
         self._log.info(f"Marked target {id!r} at {where} from {request.source}")
         self._on_mark()
@@ -210,7 +220,7 @@ class Marking:
 
     def _new_id(self) -> str:
         """Never used before, so that a follower can tell that its target was replaced."""
-        return next(id for id in map(str, self._numbers) if id not in self._targets.all)
+        return next(id for id in map(str, self._numbers) if id not in self._used_ids)
 
 
 def _is_early(request: Request, newest: Shot) -> bool:

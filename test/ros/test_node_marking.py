@@ -133,6 +133,23 @@ def test_one_candidate_becomes_the_target_and_then_none(rig):
     assert found.id and found.results[0].hypothesis.class_id == "person"
 
 
+def test_a_detector_that_repeats_an_id_does_not_pass_a_stranger_off_as_the_target(rig):
+    ids = []
+    for box in FIRST, SECOND:
+        offer = Detection2DArray(detections=[detection(box, "person")])
+        rig.send("candidates", offer, "Marked")
+        ids += rig.show(view())
+        rig.send("drop", String(data=ids[-1]), "Dropped")
+    assert ids[0] == "person" != ids[1]
+
+
+def test_a_double_click_does_not_replace_the_target_with_a_speck(rig):
+    rig.mark("kept", FIRST)
+    rig.send("click", PointStamped(point=Point(x=50.0, y=50.0)), "First corner")
+    rig.send("click", PointStamped(point=Point(x=51.0, y=52.0)), "first corner again")
+    assert [*rig.show(view())] == ["kept"]
+
+
 @pytest.mark.parametrize("topic", ["click", "debug/overlay_mouse_left"])
 def test_two_clicks_mark_a_box_on_the_frame_that_the_overlay_holds(rig, topic):
     def click(x, y, expect):
