@@ -25,9 +25,18 @@ def read_parameters(path: Path | str) -> dict[str, Any]:
 
     The node may have any name, so its sections are the wildcards and the one that sets trackers.
     """
+    sections = read_sections(path)
+    try:
+        return _for_tracker_node(sections)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def read_sections(path: Path | str) -> dict[str, dict[str, Any]]:
+    """Each node's parameters by dotted name; ValueError names the file and the fault."""
     try:
         with Path(path).open("rb") as file:
-            return _for_tracker_node(_sections(file.read(MAX_PARAMETER_BYTES + 1)))
+            return _sections(file.read(MAX_PARAMETER_BYTES + 1))
     except (yaml.YAMLError, ValueError) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from None
 

@@ -1,7 +1,9 @@
 """ROS parameters from declared options: checked first, applied afterwards."""
 
 import dataclasses
+import sys
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any
 
 from rcl_interfaces.msg import (
@@ -14,6 +16,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from boost_tracker.options import Options, Spec
+from boost_tracker.parameter_files import read_sections
 
 
 def given_parameters(node: Node) -> dict[str, Any]:
@@ -43,6 +46,9 @@ class Parameters:
                 node.declare_parameter(
                     name, getattr(options, option), _descriptor(spec), ignore_override=True
                 )
+        for flag, path in pairwise(sys.argv):
+            if flag == "--params-file":
+                self._refuse_if_misaddressed(path)
         node.add_on_set_parameters_callback(self._set)
 
     def __getitem__(self, group: str) -> Any:
@@ -58,6 +64,24 @@ class Parameters:
         ]
         if unknown:
             self._node.get_logger().warning(f"Unknown parameters, ignored: {', '.join(unknown)}")
+
+    def _refuse_if_misaddressed(self, path: str) -> None:
+        """ROS 2 silently skips a section under a wrong name, and a robot then runs on defaults."""
+        try:
+            sections = read_sections(path)
+        except (OSError, ValueError):  # rcl has read it already, and takes more than we do.
+            return
+        given = given_parameters(self._node).keys()
+        named = {name: values.keys() - {"use_sim_time"} for name, values in sections.items()}
+        ours = self._node.has_parameter
+        if any(names <= given and any(map(ours, names)) for names in named.values()):
+            return
+        for section, names in named.items():
+            if names and all(map(ours, names)):
+                raise ValueError(
+                    f"{path} has this node's parameters under {section!r}, but the node is "
+                    f"{self._node.get_fully_qualified_name()}; write '/**:' there"
+                )
 
     def _changed_by(self, values: Mapping[str, Any]) -> dict[str, Options]:
         groups = dict(self._groups)

@@ -50,6 +50,30 @@ def test_a_bad_file_ends_the_node_with_the_cause(ros, tmp_path, line, named):
 
 
 @pytest.mark.parametrize(
+    ("node", "section", "line"),
+    [
+        ("follower_node", "follower_node", "max_speed: 0.1"),
+        ("tracker_node", NODE, "tracker: cascade"),  # The node runs in a namespace.
+    ],
+)
+def test_a_file_under_a_wrong_node_name_is_not_passed_over(ros, tmp_path, node, section, line):
+    (path := tmp_path / "p.yaml").write_text(f"{section}:\n  ros__parameters:\n    {line}\n")
+    process = ros.start(node, "--params-file", path)
+    assert process.popen.wait(FIRST_START) == 1
+    assert f"under '{section}'" in process.output and "/**" in process.output
+
+
+def test_a_file_may_hold_other_robots_and_other_nodes(ros, tmp_path):
+    sections = {"/other/follower": 0.9, f"{ros.namespace}/follower": 0.1}
+    text = "".join(f"{k}: {{ros__parameters: {{max_speed: {v}}}}}\n" for k, v in sections.items())
+    (tmp_path / "a.yaml").write_text(text)
+    (tmp_path / "b.yaml").write_text("base: {ros__parameters: {max_speed: 2.0, wheels: 4}}")
+    files = "--params-file", tmp_path / "a.yaml", "--params-file", tmp_path / "b.yaml"
+    ros.start("follower_node", *files)
+    assert ros.get_parameters("follower", "max_speed") == [0.1]
+
+
+@pytest.mark.parametrize(
     "bad",
     [{"tracker": "kcf"}, {"cache_seconds": -1}, {"fusion.seed": "x"}, {"primary_id": None}],
 )
