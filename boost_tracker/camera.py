@@ -1,6 +1,7 @@
 """The camera model: from a place in the image to a ray in the optical frame."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -156,6 +157,12 @@ def image_size(info: Any) -> tuple[int, int]:
         (info.roi.width or info.width) // (info.binning_x or 1),
         (info.roi.height or info.height) // (info.binning_y or 1),
     )
+
+
+def names_rectified(topic: str) -> bool:
+    """Whether this is a name such as `image_rect_color` or `rect/image`, not `image_corrected`."""
+    words = re.split(r"[/_]", "/".join(topic.split("/")[-2:]))
+    return "rect" in words or "rectified" in words
 
 
 def _unit(x: float, y: float) -> Vector:

@@ -29,7 +29,7 @@
     # Seconds by which depth may miss the frame's stamp. Raise it for a slow depth camera. (a
     # number from 0.0 to 5.0)
     depth_tolerance: 0.05
-    # Whether the image is already free of distortion. auto: if its topic's name holds 'rect'.
+    # Whether the image is already free of distortion. auto: if its topic has the word rect.
     # (one of auto, raw, rectified)
     rectified: "auto"
     # The class ids that ~/candidates may have, separated by commas. Empty: any. (text)

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from boost_tracker.camera import Camera
+from boost_tracker.camera import Camera, names_rectified
 
 K = np.array([[420.0, 0, 325.5], [0, 415.0, 236.0], [0, 0, 1]])
 SIZE = 640, 480
@@ -91,3 +91,8 @@ def test_covariance_is_long_along_the_ray_and_knows_no_orientation():
 def test_an_unusable_calibration_is_refused_with_its_cause(message, cause):
     with pytest.raises(ValueError, match=cause):
         Camera.from_info(message).bearing(1, 1, SIZE)
+
+
+def test_only_the_word_rect_in_a_topic_means_rectified():
+    assert all(map(names_rectified, ["/a/image_rect_color", "/a/rect/image", "/image_rectified"]))
+    assert not any(map(names_rectified, ["/image_corrected", "/image_unrectified", "/direct/raw"]))

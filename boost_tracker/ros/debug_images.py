@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import cv2
 import numpy as np
 from cv_bridge import CvBridge
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import CompressedImage, Image
 
+from boost_tracker.imaging.compressed import as_jpeg
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.ros.locating import Location
@@ -20,7 +20,7 @@ from boost_tracker.ros.parameters import given_parameters
 from boost_tracker.ros.qos import publisher
 from boost_tracker.targets import Targets
 
-_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 80]
+JPEG_QUALITY = 80
 
 
 class DebugImages:
@@ -91,7 +91,7 @@ class DebugImages:
             _send(self._overlay, self._bridge.cv2_to_imgmsg(canvas, "bgr8"), header)
         if _watched(self._compressed):
             jpeg = CompressedImage(format="bgr8; jpeg compressed bgr8")
-            jpeg.data.frombytes(cv2.imencode(".jpg", canvas, _JPEG)[1].tobytes())
+            jpeg.data.frombytes(as_jpeg(canvas, JPEG_QUALITY))
             _send(self._compressed, jpeg, header)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 
-from boost_tracker.camera import Camera, Vector
+from boost_tracker.camera import Camera, Vector, names_rectified
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.depth import TargetRange, matching_depth
 from boost_tracker.imaging.frame import Frame
@@ -25,6 +25,8 @@ DEPTH_WAIT = 0.025
 """Seconds. A driver aligns depth after it has sent the colour frame, so depth comes later."""
 SAME_EXPOSURE = 0.01
 """Seconds within which a depth image and a frame are a pair."""
+UNSTAMPED_SECONDS = 0.25
+"""With no stamps to compare, depth is stale once it arrived this long ago, past the tolerance."""
 CENTRE_ERROR = 0.1
 """The standard deviation of a box's centre, as a share of its side."""
 
@@ -48,11 +50,11 @@ class Locating:
         self._info: CameraInfo | None = None
         self._depths: deque[Image] = deque(maxlen=DEPTH_FRAMES)
         self._ranges: WeakKeyDictionary[Target, TargetRange] = WeakKeyDictionary()
-        self._last_stamp = 0.0
+        self._last_stamp = self._depth_heard = 0.0
         self._named_rectified = False
 
     def open(self) -> None:
-        self._named_rectified = "rect" in self._node.resolve_topic_name("image").split("/")[-1]
+        self._named_rectified = names_rectified(self._node.resolve_topic_name("image"))
         self.subscriptions = [
             MatchedSubscription(
                 self._node, CameraInfo, "camera_info", self._on_info, 1, latched=True
@@ -88,6 +90,7 @@ class Locating:
 
     def _on_depth(self, depth: Image) -> None:
         self._depths.append(depth)
+        self._depth_heard = time.monotonic()
 
     def _camera(self) -> Camera | None:
         for info in self.subscriptions[0].waiting():
@@ -110,6 +113,10 @@ class Locating:
         if not (self.subscriptions[1].publishers or self._depths):
             return None
         self._await_depth(shot.stamp)
+        silence, limit = time.monotonic() - self._depth_heard, self.options.depth_tolerance
+        if self._depths and not shot.stamp and silence > limit + UNSTAMPED_SECONDS:
+            self._problems.report("depth", f"No pose: depth is stale, by {silence:.1f} s")
+            return None
         try:
             return matching_depth(
                 self._depths, shot.message.header, frame.size, self.options.depth_tolerance
@@ -123,7 +130,8 @@ class Locating:
         last, self._last_stamp = self._last_stamp, stamp
         deadline = time.monotonic() + DEPTH_WAIT
         while True:
-            self._depths.extend(self.subscriptions[1].waiting())
+            for depth in self.subscriptions[1].waiting():
+                self._on_depth(depth)
             newest = seconds_of(self._depths[-1].header) + SAME_EXPOSURE if self._depths else 0.0
             if not last <= newest < stamp or time.monotonic() > deadline:
                 return

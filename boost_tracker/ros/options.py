@@ -54,7 +54,7 @@ class NodeOptions(Options):
     )
     rectified: str = option(
         "auto",
-        "Whether the image is already free of distortion. auto: if its topic's name holds 'rect'.",
+        "Whether the image is already free of distortion. auto: if its topic has the word rect.",
         choices=("auto", "raw", "rectified"),
     )
     candidate_classes: str = option(

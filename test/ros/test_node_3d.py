@@ -71,6 +71,20 @@ def test_bearing_and_pose_project_back_onto_the_box_and_bad_depth_gives_none(ros
     assert not rig.poses and rig.bearings[-1].header == header(rig.stamp)
 
 
+def test_without_stamps_the_last_depth_image_does_not_last_for_ever(ros):
+    rig = DepthRig(ros, camera_info(320, 240, 200.0, 200.0, 160.0, 120.0))
+
+    def has_pose(depth):
+        if depth:
+            rig.depth.publish(image(depth_of_first(), 0, "16UC1"))
+        return rig.show(image(view(), 0))["a"].results[0].pose.covariance[0] > 0
+
+    ros.wait(lambda: has_pose(depth=True))
+    ros.pause(0.5)
+    ros.wait(lambda: not has_pose(depth=False), 3)
+    rig.logged("stale")
+
+
 def test_an_uncalibrated_camera_gives_boxes_and_a_warning(ros):
     rig = DepthRig(ros, CameraInfo(width=320, height=240))
     assert "uncalibrated" in rig.logged("No bearing")
