@@ -8,6 +8,7 @@ from geometry_msgs.msg import PointStamped, Twist, TwistStamped
 from rclpy.duration import Duration
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
+from std_msgs.msg import String
 from std_srvs.srv import SetBool
 from vision_msgs.msg import Detection2D, Detection2DArray
 
@@ -39,6 +40,8 @@ class FollowerNode(Node):
         self._width = 0
         self._trackers: set[bytes] = set()
         self._inputs = [
+            # First, so that it is handled before the new target, which is sent just after it.
+            MatchedSubscription(self, String, f"{TARGET}_replaced", self._on_replaced),
             MatchedSubscription(self, Detection2D, TARGET, self._on_target, 1),
             MatchedSubscription(
                 self, Detection2DArray, "boost_tracker/detections", self._on_all, 1
@@ -83,6 +86,11 @@ class FollowerNode(Node):
         if first is not None and all(each.id != first.id for each in array.detections):
             self._target, self._lost_at = None, seconds_of(array.header)
             self._law.lose()
+
+    def _on_replaced(self, old: String) -> None:
+        if self._law.first is not None and self._law.first.id == old.data:
+            self._law.enable(False)
+            self._warn_of_disabling(f"the target {old.data!r} was replaced by another object")
 
     def _on_target(self, target: Detection2D) -> None:
         # Topics are not ordered among themselves, so a sighting can come after a later loss.

@@ -3,16 +3,22 @@
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
+from weakref import ref
 
 from geometry_msgs.msg import PointStamped, PoseStamped
 from rclpy.node import Node
+from std_msgs.msg import String
 from vision_msgs.msg import Detection2D, Detection2DArray
 
+from boost_tracker.geometry import Box
 from boost_tracker.limits import MAX_TARGETS
 from boost_tracker.messages import UNKNOWN, Messages
 from boost_tracker.ros.locating import Location
 from boost_tracker.ros.qos import publisher
-from boost_tracker.targets import Targets
+from boost_tracker.targets import Target, Targets
+
+SAME_OBJECT = 0.3
+"""The overlap with its last box above which an id that is marked again is still the same object."""
 
 
 class RosTypes(dict[str, Any]):
@@ -32,6 +38,8 @@ class Outputs:
         self._target = publisher(node, Detection2D, "~/target")
         self._pose = publisher(node, PoseStamped, "~/target_pose")
         self._bearing = publisher(node, PointStamped, "~/target_bearing")
+        self._replaced = publisher(node, String, "~/target_replaced")
+        self._last_primary: tuple[ref[Target], str, Box] | None = None
 
     def publish(self, header: Any, targets: Targets, located: Mapping[str, Location]) -> None:
         """The array goes first, even when it is empty: it says that the frame was processed."""
@@ -48,7 +56,8 @@ class Outputs:
             if target.box is not None
         }
         self._detections.publish(Detection2DArray(header=header, detections=[*detections.values()]))
-        if (primary := targets.primary) is not None and primary.id in detections:
+        if (primary := targets.primary) is not None and primary.box is not None:
+            self._announce_if_replaced(primary, primary.box)
             self._target.publish(detections[primary.id])
             bearing, position = located.get(primary.id, Location())
             if bearing is not None:
@@ -59,3 +68,11 @@ class Outputs:
                 self._pose.publish(PoseStamped(header=header, pose=pose))
         for detection in detections.values():
             self._detection.publish(detection)
+
+    def _announce_if_replaced(self, primary: Target, box: Box) -> None:
+        """Where the id stays, `~/target` itself cannot show that it is now another object."""
+        if self._last_primary is not None:
+            target, id, last = self._last_primary
+            if target() is not primary and (id != primary.id or last.overlap(box) < SAME_OBJECT):
+                self._replaced.publish(String(data=id))
+        self._last_primary = ref(primary), primary.id, box

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import Point, PointStamped
-from harness import header, image
+from geometry_msgs.msg import Point, PointStamped, Twist
+from harness import FIRST_START, header, image
 from rig import FIRST, NODE, SECOND, Rig, assert_on, detection, first_at, view
 from sensor_msgs.msg import Image, RegionOfInterest
 from std_msgs.msg import String
-from std_srvs.srv import Trigger
+from std_srvs.srv import SetBool, Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
 from boost_tracker.geometry import Box
@@ -197,6 +197,26 @@ def test_no_target_takes_the_place_of_a_lost_or_dropped_primary(rig):
     rig.show(view())
     rig.ros.wait(lambda: primary and primary[-1].header == header(rig.stamp))
     assert [each.id for each in primary] == ["first"] * (len(primary) - 1) + ["second"]
+
+
+def test_the_follower_goes_on_after_a_correction_and_stops_for_another_object(ros):
+    ros.start("follower_node", image_width=320, max_age=0, timeout=5)
+    ros.wait(lambda: "Disabled until" in ros.output, FIRST_START)
+    rig = Rig(ros)
+    commands = ros.listen(Twist, "cmd_vel")
+    replaced = ros.listen(String, f"{NODE}/target_replaced")
+    rig.connect().mark("a", FIRST)
+    ros.wait(lambda: ros.node.count_subscribers(f"{ros.namespace}/{NODE}/target_replaced") == 2)
+    assert ros.call(SetBool, "follower/enable", SetBool.Request(data=True)).success
+    rig.show_until(view(), lambda _: commands and commands[-1].angular.z > 0.1)
+    rig.mark("a", FIRST.grown(1.1))
+    rig.show(view())
+    ros.pause(0.2)
+    assert not replaced and commands[-1].angular.z > 0.1
+    rig.mark("a", SECOND)
+    rig.show_until(view(), lambda _: "replaced by" in ros.output)
+    ros.wait(lambda: replaced and commands[-1] == Twist())
+    assert replaced == [String(data="a")] and min(each.angular.z for each in commands) == 0
 
 
 def test_a_target_that_stays_lost_is_forgotten(rig):
