@@ -10,6 +10,10 @@ from harness import header, image
 from rig import FIRST, NODE, Rig, assert_on, compressed, first_at, view
 from sensor_msgs.msg import CompressedImage, Image
 
+from boost_tracker.ros.camera_input import CameraInput
+from boost_tracker.ros.options import NodeOptions
+from boost_tracker.ros.problems import Problems
+
 
 @pytest.fixture
 def jpeg_rig(rig):
@@ -54,6 +58,20 @@ def test_frames_lost_in_transport_are_reported_with_the_cure(rig):
     status, _ = rig.status("camera", lambda status, _: "large_images.xml" in status.message)
     assert status.level == status.WARN
     rig.connect()
+
+
+@pytest.mark.parametrize(("lost", "warned"), [(2, False), (20, True)])
+def test_a_camera_that_loses_only_some_frames_is_reported_too(ros, lost, warned):
+    """A transport cannot be made to lose an exact share, so the counts are set."""
+    problems = Problems(ros.node.get_logger())
+    camera = CameraInput(ros.node, problems, lambda: False, print)
+    camera.configure(NodeOptions())
+    ros.publisher(Image, "image", best_effort=True)
+    camera.open()
+    camera.counts["received"], camera.subscription.lost = 30 - lost, lost
+    camera.check()
+    report = "".join(problems.current("camera"))
+    assert ("Lost 20 of 30" in report and "large_images.xml" in report) if warned else not report
 
 
 def test_a_missing_or_silent_camera_is_diagnosed(rig):
