@@ -35,6 +35,10 @@ class SearchWindow:
         self._frame_size = frame.size
         self.visible = Box(-x * kx, -y * ky, frame.width * kx, frame.height * ky)
 
+    def in_crop(self, box: Box) -> Box:
+        """A box of the frame in the crop's pixels."""
+        return box._replace(x=box.x - self.region.x, y=box.y - self.region.y).scaled(*self._zoom)
+
     def in_frame(self, box: Box) -> Box:
         """A box of the crop in the frame's pixels, no larger than the frame and centred in it."""
         (cx, cy), (kx, ky), (width, height) = box.centre, self._zoom, self._frame_size

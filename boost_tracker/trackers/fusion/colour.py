@@ -1,11 +1,12 @@
 """Which colours are the target's, and which its surroundings'."""
 
-import cv2
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
 
 from boost_tracker.features.chroma import BINS
 from boost_tracker.features.pixels import colour_likelihood, count_colours
+from boost_tracker.kernels import kernel, reads
 from boost_tracker.trackers.fusion.view import MAP, View
 from boost_tracker.trackers.pixel_boosting.labels import label_pixels
 
@@ -15,9 +16,34 @@ RING = 1.8
 """The surroundings that a box is compared with, in its sides."""
 
 
+@kernel(types.float32[:, ::1](reads(types.float32, 2), types.float64, types.float64))
 def box_means(values: Floats, width: float, height: float) -> Floats:
-    """The mean of the box around each pixel, with its sides rounded to odd numbers."""
-    return np.asarray(cv2.blur(values, (int(width / 2) * 2 + 1, int(height / 2) * 2 + 1)))
+    """The mean of the box around each pixel, with odd sides; beyond the border, values are 0.
+
+    OpenCV 5's own box filter wakes its thread pool, which costs more than the work.
+    """
+    rows, columns = values.shape
+    across, down = int(width / 2), int(height / 2)
+    share = np.float32(1 / ((2 * across + 1) * (2 * down + 1)))
+    out = np.empty((rows, columns), np.float32)
+    strip = np.zeros(columns + 2 * across + 1, np.float32)
+    inner, ahead = strip[across + 1 :], strip[2 * across + 1 :]
+    for entering in range(rows + down):
+        row = entering - down
+        if entering < rows:
+            for x in range(columns):
+                inner[x] += values[entering, x]
+        if row > down:
+            for x in range(columns):
+                inner[x] -= values[row - down - 1, x]
+        if row >= 0:
+            total = np.float32(0)
+            for x in range(across):
+                total += inner[x]
+            for x in range(columns):
+                total += ahead[x] - strip[x]
+                out[row, x] = share * total
+    return out
 
 
 class ColourModel:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import TrackerOptions, option
-from boost_tracker.trackers.loss import found_above_option, lost_below_option
+from boost_tracker.trackers.loss import found_above_option, learn_above_option, lost_below_option
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,15 @@ class FusionOptions(TrackerOptions):
         30.0,
     )
     found_above: float = found_above_option(0.38)
+    report_above: float = option(
+        0.42,
+        "Below this share of its usual match, over a few frames, the target is followed but "
+        "reported as lost. Raise it if half-hidden or wrong boxes are reported; lower it if the "
+        "box flickers.",
+        0.0,
+        1.0,
+    )
+    learn_above: float = learn_above_option(0.2)
     search_looks: int = option(
         2,
         "Places that are examined on each frame while the target is lost. More find it sooner and "

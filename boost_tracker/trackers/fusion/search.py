@@ -24,6 +24,7 @@ EARLY, EARLY_FRAMES = 0.8, 20
 MEMORY, ROAMING = 20, 0.1
 """Frames for which a candidate is compared with later ones, and its box sides of travel a frame."""
 RIVAL_DECAY, WORTH_REJECTING = 0.97, 0.3
+THUMBNAIL_EVERY, CLEAR = 6, 0.7
 SCALE_GAIN = 1.5
 
 
@@ -42,8 +43,8 @@ class Search:
 
     def __init__(self, appearance: Appearance, size: SizeModel, options: FusionOptions) -> None:
         self._appearance, self._size, self._options = appearance, size, options
-        self.proposer = Proposer(appearance.marked, appearance.colour)
-        self._rival = 0.0
+        self._proposer = Proposer(appearance.marked, appearance.colour)
+        self._rival, self._followed = 0.0, 0
         self.begin()
 
     @property
@@ -53,15 +54,24 @@ class Search:
 
     def begin(self) -> None:
         """Start a new search."""
-        self.proposer.restart()
+        self._proposer.restart()
         self.best: Sighting | None = None
         self._candidate: Sighting | None = None
         self._seen: deque[_Seen] = deque(maxlen=MEMORY * (self._options.search_looks + 1))
         self._frames = 0
 
-    def scout(self, frame: Frame, target: Box) -> None:
-        """While the target is in sight, learn that the next most likely place is not it."""
-        for box in islice(self.proposer.propose(frame, target, 1.2), 1):
+    def learn(self, frame: Frame, target: Sighting) -> None:
+        """Keep up with a target that is in sight. The turns miss those of the slow filter."""
+        self._followed += 1
+        if self._followed % THUMBNAIL_EVERY == 3:
+            self._proposer.learn(target)
+        every = self._options.scout_every
+        if every and (self._followed - 3) % every == 0 and target.match > CLEAR:
+            self._scout(frame, target.box)
+
+    def _scout(self, frame: Frame, target: Box) -> None:
+        """Learn that the next most likely place is not it."""
+        for box in islice(self._proposer.propose(frame, target, 1.2), 1):
             other = self._appearance.look(frame, box)
             if other.box.distance(target) > 1:
                 self._rival = max(RIVAL_DECAY * self._rival, other.match)
@@ -71,7 +81,7 @@ class Search:
     def find(self, frame: Frame, last: Box) -> Sighting | None:
         """Spend one frame's budget. The target, if some place is clearly it."""
         self._frames += 1
-        boxes = list(islice(self.proposer.propose(frame, last, 0.3), self._options.search_looks))
+        boxes = list(islice(self._proposer.propose(frame, last, 0.3), self._options.search_looks))
         before, self._candidate = self._candidate, None
         if before:
             scale = self._size.scale(before.view, before.x, before.y)

@@ -13,7 +13,6 @@ Floats = NDArray[np.float32]
 
 LABEL_SIGMA = 0.95
 """In cells."""
-SUPPORT = 1.0
 RIDGE, RIM_RIDGE = 0.3, 4.0
 """The penalty on a weight at the box's centre, and how many times more it is at an edge."""
 FIRST_STEPS, STEPS = 30, 3
@@ -44,7 +43,7 @@ class ShapeModel:
     @staticmethod
     def sides(view: View) -> tuple[int, int]:
         """The columns and rows of cells that the filters cover: even, to share the view's grid."""
-        return 2 * round(SUPPORT * view.target[0] / 2), 2 * round(SUPPORT * view.target[1] / 2)
+        return 2 * round(view.target[0] / 2), 2 * round(view.target[1] / 2)
 
     def respond(self, view: View) -> tuple[Floats, Floats]:
         """The fast and the slow filter's maps: 1 at a perfect match, 0 on background."""

@@ -1,4 +1,4 @@
-"""The default tracker: follow, judge, learn or search."""
+"""The default tracker: follow, judge, and then learn or search."""
 
 import math
 
@@ -12,8 +12,11 @@ from boost_tracker.trackers.base import Result, Tracker
 from boost_tracker.trackers.fusion.appearance import CLOSE_BY, Appearance, Sighting
 from boost_tracker.trackers.fusion.companion import Companion
 from boost_tracker.trackers.fusion.options import FusionOptions
+from boost_tracker.trackers.fusion.report import Reporter
 from boost_tracker.trackers.fusion.search import Search
 from boost_tracker.trackers.fusion.size import SizeModel
+
+LOST = Result(None, 0.0)
 
 OFF_CENTRE = 3.0
 """Cells from the middle of a view beyond which the target gets a view of its own."""
@@ -21,17 +24,16 @@ JUMP = 0.8
 """Box sides. A longer move in one frame must also beat the known look-alikes."""
 RESUME_FRAMES, RESUME_COST = 12, 0.5
 """For this long a target may reappear as it left, with this much less drop allowed each frame."""
-RETURNED = 0.58
-NEAR_BAR = 0.9
-"""The match at which a target that is back at its last place is believed at any time."""
+RETURNED, NEAR_BAR = 0.58, 0.9
+"""A target back at its last place is believed from this match, and this share of the bar."""
 CARRY_WITHIN, CARRY_FRAMES, CARRY_MATCH = 6, 30, 0.13
 """The companion may hold the target this soon after a loss, for so long, down to this match."""
-REPORTED_SHIFT, REPORTED_GROWTH, KEPT_GROWTH = 0.3, 0.38, 0.04
-"""The companion's part in the reported place and size, and in the size that the filters keep."""
-TRUSTED, CLEAR = 0.5, 0.7
-"""The matches from which the companion is retrained on the box, and look-alikes are learned."""
-IN_VIEW = 0.55
-"""The share of the box that must be inside the frame for it to be reported."""
+KEPT_GROWTH = 0.04
+"""How far the filters' size is drawn to the companion's on each frame."""
+TRUSTED = 0.5
+"""The match from which a companion that has strayed is retrained on the filters' box."""
+IN_VIEW, WHOLE = 0.55, 0.85
+"""The shares of the box that must be inside the frame to report it, and to judge its size."""
 
 
 class FusionTracker(Tracker[FusionOptions]):
@@ -44,19 +46,25 @@ class FusionTracker(Tracker[FusionOptions]):
         self._size = SizeModel(self._shown.view)
         self._search = Search(self._appearance, self._size, self.options)
         self._companion = Companion(frame, self._box) if self.options.use_pixels else None
-        self._frames = self._lost = self._carried = 0
+        self._reporter = Reporter(self._box)
+        self._lost = self._carried = 0
 
     def _step(self, frame: Frame) -> Result:
         found = self._follow(frame) or self._find(frame)
         if found is None:
-            return Result(None, 0.0)
+            self._reporter.interrupt()
+            return LOST
         self._shown, self._lost = found, 0
-        self._frames += 1
-        box = self._learn(frame, found)
-        self.log = (found, box, self._own)
-        if box.clipped(*frame.size).area < IN_VIEW * box.area:
-            return Result(None, 0.0)
-        return Result(box, min(found.match, 1.0))
+        second = self._companion.opinion(found.box) if self._companion else found.box
+        presence = self._reporter.weigh(found, second)
+        if presence < self.options.learn_above:
+            self._box = fitted(found.box, frame)
+            if self._companion:
+                self._companion.move_to(self._box)
+            return LOST
+        in_view = found.box.clipped(*frame.size).area / found.box.area
+        result = self._learn(frame, found, whole=in_view > WHOLE)
+        return result if in_view > IN_VIEW and presence >= self.options.report_above else LOST
 
     def _confidence(self) -> tuple[NDArray[np.float32], Box]:
         return 2 * self._shown.response, self._shown.view.region
@@ -68,13 +76,16 @@ class FusionTracker(Tracker[FusionOptions]):
         if worth_it and math.hypot(found.x, found.y) > OFF_CENTRE:
             found = self._appearance.look(frame, found.box)
         self._shown = found
-        held = None
+        held, disputed = None, False
         if self._companion and self._lost < CARRY_WITHIN:
             held = self._companion.follow(frame)
-        if self._believable(found):
+            held = held if self._carried < CARRY_FRAMES else None
+            # Filters can lock onto sharp background in the box, which the target then leaves.
+            disputed = held is not None and self._companion.disputes(found.box)
+        if self._believable(found) and not disputed:
             self._carried = max(self._carried - 1, 0)
             return found
-        if held and self._carried < CARRY_FRAMES:
+        if held:
             found = self._appearance.look(frame, self._box.toward(held, 1, 0), CLOSE_BY)
             if found.match > CARRY_MATCH:
                 self._carried += 1
@@ -92,33 +103,28 @@ class FusionTracker(Tracker[FusionOptions]):
         return recent and found.match > options.lost_below and found.drop < allowed
 
     def _find(self, frame: Frame) -> Sighting | None:
+        """The target, if this frame's part of the search shows it."""
         if not self._lost:
             self._search.begin()
         self._lost += 1
         if self._companion:
-            self._companion.ratio = 0.0
-        found = self._search.find(frame, self._box) if self.options.search_looks else None
+            self._companion.interrupt()
+        found = self._search.find(frame, self._box)
         if (best := self._search.best) and best.match > self._shown.match:
             self._shown = best
         return found
 
-    def _learn(self, frame: Frame, found: Sighting) -> Box:
-        """Take a sighting as the target. Returns the box to report."""
-        options = self.options
-        box = self._size.follow(found.view, found.x, found.y) if options.use_size else found.box
+    def _learn(self, frame: Frame, found: Sighting, whole: bool) -> Result:
+        """Take a sighting as the target, in every model."""
+        box = found.box
+        if whole and self.options.use_size:
+            box = self._size.follow(found.view, found.x, found.y)
         self._box = box = fitted(box, frame)
         self._appearance.learn(found)
-        if self._frames % 6 == 3:
-            self._search.proposer.learn(found)
-        if (
-            options.scout_every
-            and (self._frames - 3) % options.scout_every == 0
-            and found.match > CLEAR
-        ):
-            self._search.scout(frame, box)
-        self._own = None
-        if self._companion and (own := self._companion.confirm(frame, box, found.match > TRUSTED)):
-            self._own = own
-            self._box = box.toward(own, 0, KEPT_GROWTH)
-            return box.toward(own, REPORTED_SHIFT, REPORTED_GROWTH)
-        return box
+        self._search.learn(frame, found)
+        second = None
+        if self._companion:
+            second = self._companion.confirm(frame, box, found.match > TRUSTED)
+        if second and whole:
+            self._box = box.toward(second, 0, KEPT_GROWTH)
+        return self._reporter.result(found, box, second)

@@ -31,7 +31,7 @@ LEVELS, COLOUR_RATE = 16, 0.03
 EDGE_LEVEL, OWN_EDGES = 0.31, 0.25
 """How full the edges of a well-fitted box are, and how far the marked box's own correct that."""
 ASPECT_RATE, PULL = 0.2, 0.135
-"""As shares of `scale_rate`: how fast the aspect changes, and the size returns to the first."""
+"""As shares of `scale_rate`: how fast the aspect changes, and the size returns home."""
 
 
 class PixelModel:
@@ -45,7 +45,7 @@ class PixelModel:
         new_classifier: Callable[[int], LinearEnsemble],
     ) -> None:
         """Learn the marked box. `new_classifier` takes the length of a sample."""
-        self._options, self._marked, self._batches = options, box, 0
+        self._options, self._batches = options, 0
         self._colour_rows = 9 if options.use_products else 3
         rows = self._colour_rows + 4 * options.use_edges + options.use_likelihood + 1
         self._samples = np.ones((rows, SIDE * SIDE), np.float32)
@@ -74,9 +74,9 @@ class PixelModel:
         """Where the model has the target, in the frame."""
         return self._window.in_frame(self._found)
 
-    def contrast(self) -> float:
-        """The mean confidence in the box, less that in the ring around it."""
-        inside, ring = self._map.levels(self._found)
+    def contrast(self, box: Box | None = None) -> float:
+        """The mean confidence in the box, or in another of the frame, less that in its ring."""
+        inside, ring = self._map.levels(self._window.in_crop(box) if box else self._found)
         return inside - ring
 
     def confidence(self) -> tuple[NDArray[np.float32], Box]:
@@ -103,13 +103,16 @@ class PixelModel:
         x, y, w, h = self._map.peak(self._found)
         self._found = Box(x + self._offset[0] * w, y + self._offset[1] * h, w, h)
 
-    def resize(self) -> None:
-        """Grow where the edges look like the inside, and shrink where they look like the ring."""
+    def resize(self, home: Box) -> None:
+        """Grow where the edges look like the inside, and shrink where they look like the ring.
+
+        The size is also drawn toward that of `home`, or it would wander.
+        """
         sides, ends = self._map.edge_levels(self._found, *self._map.levels(self._found))
         wider, higher = sides - self._edge_goals[0], ends - self._edge_goals[1]
         size, aspect = (wider + higher) / 2, ASPECT_RATE * (wider - higher) / 2
-        across = size + aspect + PULL * math.log(self._marked.w / self._start.w)
-        down = size - aspect + PULL * math.log(self._marked.h / self._start.h)
+        across = size + aspect + PULL * math.log(home.w / self._start.w)
+        down = size - aspect + PULL * math.log(home.h / self._start.h)
         rate = self._options.scale_rate
         self._found = self._found.grown(math.exp(rate * across), math.exp(rate * down))
 

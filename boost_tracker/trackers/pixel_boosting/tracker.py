@@ -26,7 +26,8 @@ class PixelBoostingTracker(Tracker[OptionsT]):
 
     def _start(self, frame: Frame, box: Box) -> None:
         options = self.options
-        self._box, self._sure_frames = box, 0
+        self._box = self._marked = box
+        self._sure_frames = 0
         self._model = PixelModel(frame, box, options, self._new_classifier)
         self._loss = LossJudge(
             options.lost_below,
@@ -43,7 +44,7 @@ class PixelBoostingTracker(Tracker[OptionsT]):
         if not self._loss.judge(contrast):
             return Result(None, contrast)
         if self._loss.sure:
-            model.resize()
+            model.resize(self._marked)
             self._sure_frames += 1
             if self._sure_frames % self.options.learn_every == 0:
                 model.learn()
