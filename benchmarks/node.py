@@ -6,7 +6,8 @@ import sys
 import tempfile
 import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from benchmarks.clips import FULL_HD, UHD, VGA
 from benchmarks.targets import SETTLING
 from benchmarks.timing import Tables, figure
 from boost_tracker.geometry import Box
+from boost_tracker.ros.demo.__main__ import local_profile
 from boost_tracker.ros.options import NodeOptions
 from boost_tracker.trackers.registry import TRACKERS
 
@@ -29,6 +31,8 @@ RATE = 30
 SECONDS = 1.5
 """Of each load, after a third as long to settle."""
 IDLE_SECONDS = 4
+FILLING_SECONDS = 2.5
+"""Large frames are slow until the cache has all its memory from the system."""
 COLUMNS = "CPU %", "MB", "answers a second", "median delay, ms"
 
 FLOOR = """
@@ -49,6 +53,12 @@ with contextlib.suppress(KeyboardInterrupt, rclpy.executors.ExternalShutdownExce
 STEADY_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 confine_ros()
+NODE_ENV = dict(os.environ)
+# The camera, which is this process, has the large-image profile. On the default transport a frame
+# takes 2 or 12 ms by chance, which would hide what is being measured.
+_PROFILE = tempfile.NamedTemporaryFile("w", suffix=".xml")  # noqa: SIM115 (lasts until exit)
+Path(_PROFILE.name).write_text(local_profile())
+os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = _PROFILE.name
 
 
 def start(arguments: Namespace) -> Tables:
@@ -60,7 +70,7 @@ def start(arguments: Namespace) -> Tables:
             return figure(time.perf_counter() - started)
 
     with tempfile.TemporaryDirectory() as cache:
-        own = {"env": os.environ | {"NUMBA_CACHE_DIR": cache}, "tracker": arguments.tracker}
+        own = {"env": NODE_ENV | {"NUMBA_CACHE_DIR": cache}, "tracker": arguments.tracker}
         row = [arguments.tracker, seconds(**own), seconds(**own), seconds()]
     yield "Seconds until the node is ready", ["tracker", "first", "later", "an empty node"], [row]
 
@@ -72,8 +82,8 @@ def loads(arguments: Namespace) -> Tables:
         ["floor: only receiving", *_floor_row(frames, "receive", IDLE_SECONDS)],
         ["floor: answering at once", *_floor_row(frames, "answer")],
     ]
-    with Client() as ros:
-        rig = Rig(ros, tracker=arguments.tracker).connect()
+    with _rig(arguments.tracker) as rig:
+        ros = rig.ros
         _publish(rig, frames, NodeOptions().cache_seconds)
         rows.append(["no target", *_row(rig, frames, IDLE_SECONDS)])
         _mark(rig, frames[0], [clip.box])
@@ -107,8 +117,7 @@ def crowds(arguments: Namespace) -> Tables:
     clip = clips.clip(VGA)
     frames = [image(pixels, 0) for pixels in clip.frames]
     rows = [["floor: answering at once", "–", *_floor_row(frames, "answer")]]
-    with Client() as ros:
-        rig = Rig(ros, tracker=arguments.tracker).connect()
+    with _rig(arguments.tracker) as rig:
         for count, cores in (5, 0), (10, 1), (20, 1), (10, 0), (20, 0):
             rig.set(cores=cores)
             _mark(rig, frames[0], clips.spread(clip.box, count))
@@ -119,27 +128,15 @@ def crowds(arguments: Namespace) -> Tables:
 
 
 def cameras(arguments: Namespace) -> Tables:
-    rows = []
-    with Client() as ros:
-        rig = Rig(ros, tracker=arguments.tracker).connect()
-
-        def add(name: str, frames: Sequence[Any], box: Box) -> None:
-            _mark(rig, frames[0], [box])
-            rows.append([name, *_row(rig, frames)])
-
-        clip = clips.clip(VGA)
-        for encoding in "mono8", "rgb8", "yuyv", "bayer_rggb8", "mono16":
-            add(f"640×480 {encoding}", [_raw(pixels, encoding) for pixels in clip.frames], clip.box)
-        for size in (320, 240), FULL_HD, UHD:
-            sized = clips.clip(size, frames=8)
-            frames = [image(pixels, 0) for pixels in sized.frames]
-            add(f"{clips.name_of(size)} bgr8", frames, sized.box)
-            rows.append(
-                [f"floor: answering at {clips.name_of(size)}", *_floor_row(frames, "answer")]
-            )
-        rig.set(image_transport="compressed")
-        rig.connect(CompressedImage, "image/compressed")
-        add("640×480 JPEG", [compressed(pixels, 0) for pixels in clip.frames], clip.box)
+    clip, rows = clips.clip(VGA), []
+    for size in (320, 240), FULL_HD, UHD:
+        sized, name = clips.clip(size, frames=8), f"{clips.name_of(size)} bgr8"
+        frames = [image(pixels, 0) for pixels in sized.frames]
+        rows.append([name, *_one_target_row(arguments.tracker, frames, sized.box)])
+        rows.append([f"floor: answering {name}", *_floor_row(frames, "answer")])
+    for encoding in "yuyv", "bayer_rggb8", "mono16", "jpeg":
+        frames = [_message(pixels, encoding) for pixels in clip.frames]
+        rows.append([f"640×480 {encoding}", *_one_target_row(arguments.tracker, frames, clip.box)])
     yield f"The node with one target of {arguments.tracker}, by camera", ["camera", *COLUMNS], rows
 
 
@@ -147,15 +144,30 @@ def methods(_: Namespace) -> Tables:
     clip = clips.clip(VGA)
     frames = [image(pixels, 0) for pixels in clip.frames]
     rows = [["floor: answering at once", *_floor_row(frames, "answer")]]
-    for name in TRACKERS:
-        with Client() as ros:
-            rig = Rig(ros, tracker=name).connect()
-            _mark(rig, frames[0], [clip.box])
-            rows.append([name, *_row(rig, frames)])
+    rows += [[name, *_one_target_row(name, frames, clip.box)] for name in TRACKERS]
     yield "The node with one target at 640×480, by tracker", ["tracker", *COLUMNS], rows
 
 
-def _raw(pixels: clips.Pixels, encoding: str) -> Image:
+@contextmanager
+def _rig(tracker: str, kind: type = Image) -> Iterator[Rig]:
+    transport, topic = ("raw", "image") if kind is Image else ("compressed", "image/compressed")
+    with Client() as ros:
+        yield Rig(ros, env=NODE_ENV, tracker=tracker, image_transport=transport).connect(
+            kind, topic
+        )
+
+
+def _one_target_row(tracker: str, frames: Sequence[Any], box: Box) -> list[str]:
+    with _rig(tracker, type(frames[0])) as rig:
+        _mark(rig, frames[0], [box])
+        if len(frames[0].data) * RATE * SECONDS > NodeOptions().cache_megabytes * 10**6:
+            _publish(rig, frames, FILLING_SECONDS)
+        return _row(rig, frames)
+
+
+def _message(pixels: clips.Pixels, encoding: str) -> Any:
+    if encoding == "jpeg":
+        return compressed(pixels, 0)
     fields = vars(encode(pixels, encoding))
     data = fields.pop("data")
     message = Image(**fields | {"is_bigendian": 0})
@@ -174,7 +186,7 @@ def _mark(rig: Rig, frame: Any, boxes: Sequence[Box]) -> None:
 
 def _floor(ros: Client, job: str = "receive") -> Process:
     command = [sys.executable, "-c", FLOOR, job, "--ros-args", "-r", f"__ns:={ros.namespace}"]
-    ros.processes.append(Process(command, os.environ | STEADY_HEAP))
+    ros.processes.append(Process(command, NODE_ENV | STEADY_HEAP))
     return ros.processes[-1]
 
 

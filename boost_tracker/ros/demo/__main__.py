@@ -15,6 +15,11 @@ from boost_tracker.trackers.registry import DEFAULT_TRACKER, TRACKERS
 PROFILE = Path(__file__).parents[3] / "config/large_images.xml"
 
 
+def local_profile() -> str:
+    """The shipped profile for a camera, with the line that keeps it on this machine."""
+    return re.sub("<!-- (<interfaceWhiteList>.*) -->", r"\1", PROFILE.read_text())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
     parser.add_argument("--tracker", choices=TRACKERS, default=DEFAULT_TRACKER)
@@ -24,8 +29,7 @@ def main() -> None:
     profile = arguments.out.resolve() / "camera_profile.xml"
     try:
         arguments.out.mkdir(parents=True, exist_ok=True)
-        # The camera gets the shipped profile, with the line that keeps it on this machine.
-        profile.write_text(re.sub("<!-- (<interfaceWhiteList>.*) -->", r"\1", PROFILE.read_text()))
+        profile.write_text(local_profile())
     except OSError as error:
         parser.error(str(error))
     recording, directors = Recording(), []
