@@ -73,6 +73,14 @@
       # A lost target is found again at this share of its usual score. Raise it if look-alikes are
       # picked up; lower it if the target stays lost in plain view. (a number from 0.0 to 1.0)
       found_above: 0.38
+      # Below this share of its usual match, over a few frames, the target is followed but
+      # reported as lost. Raise it if half-hidden or wrong boxes are reported; lower it if the box
+      # flickers. (a number from 0.0 to 1.0)
+      report_above: 0.42
+      # A frame is learned only above this share of the usual score. Raise it if the box sticks to
+      # things that pass in front; lower it for a target that changes fast. (a number from 0.0 to
+      # 1.0)
+      learn_above: 0.2
       # Places that are examined on each frame while the target is lost. More find it sooner and
       # cost more; 0 looks only where it was. (a whole number from 0 to 16)
       search_looks: 2

@@ -1,4 +1,4 @@
-"""Rerun the experiments of both papers, and write their tables, plots and frame strips."""
+"""Rerun both papers' experiments and `fusion`'s, and write their tables, plots and strips."""
 
 import argparse
 from importlib import import_module
@@ -16,6 +16,9 @@ EXPERIMENTS = (
     "hu_table1",
     "hu_figures",
     "hu_stages",
+    "fusion_ablation",
+    "fusion_vanishing",
+    "fusion_calibration",
 )
 """Modules of this package, each with a `run(inputs, output)`."""
 

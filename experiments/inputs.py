@@ -25,6 +25,11 @@ class Inputs:
         folder = self.data / "sequences"
         return find_sequences([folder / name for name in names] or [folder])
 
+    def kept_out(self) -> set[str]:
+        """The sequences that `check.txt` keeps out of tuning; none without that file."""
+        path = self.data / "sequences" / "check.txt"
+        return set(path.read_text("utf-8").split()) if path.exists() else set()
+
 
 def contender(name: str, tracker: str, settings: str, **changes: Value) -> Contender:
     """A tracker with one of SETTINGS, and these options changed."""

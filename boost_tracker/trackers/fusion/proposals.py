@@ -26,7 +26,9 @@ MARKED = 0.0
 ZOOMS = (1, 1, 0.7, 1, 1.4, 1, MARKED, 1, 0.55, 1, 1.8, MARKED)
 """The sizes that are tried in turn, as multiples of the last; MARKED is the first look and size."""
 COLOUR_WEIGHT, RING_WEIGHT = 0.5, 0.7
-LEAST_SCORE = 0.0
+"""How much the target's colours in a window add to its score, and those around it take away."""
+TRIED = 12
+"""A place is not proposed again until this many others have been."""
 FLAT = 0.15
 """A window with under this share of the thumbnail's variance cannot score high on noise."""
 
@@ -90,7 +92,7 @@ class Proposer:
         """Begin again, with the last size and the nearest tile."""
         self._turns = 0
         self._visits: Counter[float] = Counter()
-        self._tried: deque[tuple[float, Box]] = deque(maxlen=12)
+        self._tried: deque[tuple[float, Box]] = deque(maxlen=TRIED)
 
     def learn(self, found: Sighting) -> None:
         self._latest += np.float32(0.3) * (self._thumbnail(found) - self._latest)
@@ -102,7 +104,7 @@ class Proposer:
         size, template = (last.grown(zoom), self._latest) if zoom else (self._marked, self._first)
         columns, rows = self._columns, self._rows
         across, down = CONTEXT * size.w / columns, CONTEXT * size.h / rows
-        tile = _tile(
+        tile = tile_for(
             frame.bounds.scaled(1 / across, 1 / down),
             last.scaled(1 / across, 1 / down),
             self._visits[zoom],
@@ -124,11 +126,12 @@ class Proposer:
         for tried_zoom, box in self._tried:
             if tried_zoom == zoom:
                 rule_out(box, 0.5)
-        while scores[at := peak(scores)] > LEAST_SCORE:
+        while scores[at := peak(scores)] > 0:
             box = Box.around((tile.x + at[1]) * across, (tile.y + at[0]) * down, size.w, size.h)
             self._tried.append((zoom, box))
             rule_out(box, 0.8)
             yield box
+        # With nothing left to propose, the places that were tried must still get their turn back.
         self._tried.append((math.nan, last))
 
     def _scores(self, pixels: NDArray[np.uint8], template: Floats) -> Floats:
@@ -146,7 +149,7 @@ class Proposer:
         return pixels
 
 
-def _tile(whole: Box, last: Box, visit: int) -> Box:
+def tile_for(whole: Box, last: Box, visit: int) -> Box:
     """The tile for this visit, of those that cover the whole. The nearest to `last` come first."""
     count = whole.area / TILE_PIXELS
     columns = min(max(round(whole.w / math.sqrt(TILE_PIXELS)), 1), math.ceil(count))

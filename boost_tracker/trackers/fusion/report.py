@@ -35,8 +35,8 @@ class Reporter:
         overlap = second.overlap(found.box) if second else 0.0
         self._level += LEVEL_RATE * (math.log(found.match) - self._level)
         self._agreement += AGREEMENT_RATE * (overlap - self._agreement)
-        colour = (found.cues.colour / 0.8) ** COLOUR_WEIGHT
-        self._presence = colour * math.exp(self._level + AGREEMENT_WEIGHT * (overlap - 0.7))
+        colour = COLOUR_WEIGHT * math.log(found.cues.colour / 0.8)
+        self._presence = math.exp(self._level + colour + AGREEMENT_WEIGHT * (overlap - 0.7))
         return self._presence
 
     def result(self, found: Sighting, box: Box, second: Box | None) -> Result:
@@ -49,7 +49,7 @@ class Reporter:
         return Result(box.grown(across, down), self._score(found, box))
 
     def _score(self, found: Sighting, box: Box) -> float:
-        """The chance of an overlap above 0.5: a logistic fit, which benchmarks.calibration checks."""
+        """The chance of an overlap above 0.5."""
         self.terms = terms = (
             1.0,
             math.log(found.cues.slow),

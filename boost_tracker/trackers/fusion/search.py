@@ -10,7 +10,7 @@ from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.fusion.appearance import Appearance, Sighting
 from boost_tracker.trackers.fusion.options import FusionOptions
-from boost_tracker.trackers.fusion.proposals import Proposer
+from boost_tracker.trackers.fusion.proposals import TRIED, Proposer
 from boost_tracker.trackers.fusion.size import SizeModel
 
 BAR_POWER = 0.5
@@ -23,9 +23,13 @@ EARLY, EARLY_FRAMES = 0.8, 20
 """Just after a loss the target is seldom far away, so the bar is higher there, for a while."""
 MEMORY, ROAMING = 20, 0.1
 """Frames for which a candidate is compared with later ones, and its box sides of travel a frame."""
-RIVAL_DECAY, WORTH_REJECTING = 0.97, 0.3
-THUMBNAIL_EVERY, CLEAR = 6, 0.7
+RIVALS = TRIED + 2
+"""Look-alikes that are remembered: long enough for each one's turn to come again."""
+CLEAR, WORTH_REJECTING = 0.7, 0.3
+"""The target's match from which others are surely not it, and theirs to be worth learning."""
+THUMBNAIL_EVERY = 6
 SCALE_GAIN = 1.5
+"""The size filter falls short of a large change, so a candidate is resized by this power of it."""
 
 
 class _Seen(NamedTuple):
@@ -44,13 +48,14 @@ class Search:
     def __init__(self, appearance: Appearance, size: SizeModel, options: FusionOptions) -> None:
         self._appearance, self._size, self._options = appearance, size, options
         self._proposer = Proposer(appearance.marked, appearance.colour)
-        self._rival, self._followed = 0.0, 0
+        self._rivals = deque([0.0], maxlen=RIVALS)
+        self._followed = 0
         self.begin()
 
     @property
     def bar(self) -> float:
         """The match that sets the target apart from the look-alikes seen while it was followed."""
-        return float(self._rival**BAR_POWER)
+        return float(max(self._rivals) ** BAR_POWER)
 
     def begin(self) -> None:
         """Start a new search."""
@@ -74,7 +79,7 @@ class Search:
         for box in islice(self._proposer.propose(frame, target, 1.2), 1):
             other = self._appearance.look(frame, box)
             if other.box.distance(target) > 1:
-                self._rival = max(RIVAL_DECAY * self._rival, other.match)
+                self._rivals.append(other.match)
                 if other.match > WORTH_REJECTING:
                     self._appearance.shape.reject(other.view, *other.view.place_of(target))
 
@@ -91,9 +96,9 @@ class Search:
         self.best = best = max(sightings, key=lambda found: found.match, default=None)
         if best is None:
             return None
-        other = self._best_other(best.box)
+        other = max(self._best_other(best.box), *self._rivals)
         nearness = math.exp(-0.5 * (best.box.distance(last) / (1 + ROAMING * self._frames)) ** 2)
-        bar = max(self._options.found_above, self.bar, other**BAR_POWER)
+        bar = max(self._options.found_above, other**BAR_POWER)
         bar *= 1 + EARLY * (1 - nearness) * math.exp(-self._frames / EARLY_FRAMES)
         if best.match > PROMISING * bar:
             self._candidate = best

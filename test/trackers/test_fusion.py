@@ -1,0 +1,135 @@
+"""What `fusion` does beyond the other trackers, and its kernels against plain references."""
+
+import cv2
+import numpy as np
+import pytest
+from scenes import TARGET_COLOURS, Scene, follow, overlap, paste, texture
+
+from boost_tracker import Box, create_tracker
+from boost_tracker.trackers.fusion import appearance, colour, proposals, size, view
+
+SCENE = Scene()
+WALK = SCENE.walk(40, (40, 60), (1, 0.5))
+RANDOM = np.random.default_rng(0)
+MAPS = RANDOM.normal(size=(5, 11, 14)).astype(np.float32)
+
+
+def walked(footage=WALK, **options):
+    tracker = create_tracker(**options)
+    assert overlap(follow(tracker, footage)[-1], footage[-1][1]) > 0.7
+    return tracker
+
+
+def after(tracker, frame, count):
+    return [tracker.update(frame) for _ in range(count)]
+
+
+def with_twin(frame):
+    frame = frame.copy()
+    paste(frame, SCENE.target, 240, 150)
+    return frame
+
+
+def test_it_is_the_default():
+    assert type(create_tracker()).__name__ == "FusionTracker"
+
+
+@pytest.mark.parametrize(("across", "down"), [(1.8, 1.8), (0.55, 0.55), (1.4, 0.85)])
+def test_the_box_follows_scale_and_aspect(across, down):
+    footage = []
+    for share in np.linspace(0, 1, 60):
+        frame = SCENE.background.copy()
+        target = cv2.resize(SCENE.target, None, fx=across**share, fy=down**share)
+        box = Box(160 - target.shape[1] // 2, 120 - len(target) // 2, *target.shape[1::-1])
+        paste(frame, target, box.x, box.y)
+        footage.append((frame, box))
+    assert overlap(follow(create_tracker(), footage)[-1], box) > 0.75
+
+
+@pytest.mark.parametrize(("zoom", "light"), [(1, 1), (0.65, 1), (1.5, 1), (1, 0.55), (1.4, 1.3)])
+def test_a_target_is_found_elsewhere_at_another_size_and_in_other_light(zoom, light):
+    tracker = walked()
+    assert not any(result.box for result in after(tracker, SCENE.background, 45))
+    frame, truth = SCENE.at(220, 130, zoom)
+    assert overlap(after(tracker, cv2.convertScaleAbs(frame, alpha=light), 15)[-1], truth) > 0.6
+
+
+def test_a_twin_that_was_seen_beside_the_target_is_not_taken_for_it():
+    tracker = walked([(with_twin(frame), box) for frame, box in WALK])
+    assert not any(result.box for result in after(tracker, with_twin(SCENE.background), 60))
+
+
+def test_two_candidates_that_are_alike_leave_the_target_lost():
+    tracker = walked()
+    after(tracker, SCENE.background, 45)
+    assert not any(result.box for result in after(tracker, with_twin(SCENE.at(170, 20)[0]), 40))
+
+
+def test_a_stranger_of_the_same_colours_is_not_taken_for_the_target():
+    tracker = walked()
+    after(tracker, SCENE.background, 45)
+    frame = SCENE.background.copy()
+    paste(frame, texture(90, 20, TARGET_COLOURS, seed=5), 200, 150)
+    assert not any(result.box for result in after(tracker, frame, 40))
+
+
+def test_a_long_loss_changes_nothing_that_was_learned():
+    results = []
+    for frames in 24, 240:
+        tracker = walked(search_looks=0)
+        after(tracker, SCENE.background, frames)
+        results.append(after(tracker, WALK[-1][0], 5))
+    assert results[0] == results[1] and results[0][-1].box
+
+
+def test_the_score_is_high_on_a_clear_target_and_zero_with_no_box():
+    tracker = walked()
+    assert tracker.update(WALK[-1][0]).score > 0.9
+    assert tracker.update(SCENE.background).score == 0
+
+
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (5.5, 3), (40, 30)])
+def test_box_means_match_opencv(width, height):
+    sides = int(width / 2) * 2 + 1, int(height / 2) * 2 + 1
+    expected = cv2.blur(MAPS[0], sides, borderType=cv2.BORDER_CONSTANT)
+    np.testing.assert_allclose(colour.box_means(MAPS[0], width, height), expected, atol=1e-5)
+
+
+def test_the_correlation_matches_opencv():
+    pixels = RANDOM.integers(0, 256, (20, 27, 3), np.uint8)
+    patch = pixels[3:11, 5:11].copy()
+    template = (patch - patch.mean(axis=(0, 1))).astype(np.float32)
+    expected = cv2.matchTemplate(pixels, patch, cv2.TM_CCOEFF_NORMED)
+    np.testing.assert_allclose(proposals.correlation(pixels, template, 0), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("whole", [Box(0, 0, 50, 40), Box(0, 0, 700, 420), Box(0, 0, 3, 9000)])
+def test_tiles_cover_the_frame_within_the_budget_and_start_at_the_last_box(whole):
+    last = Box.around(0.9 * whole.w, 0.1 * whole.h, 1, 1)
+    tiles = list(dict.fromkeys(proposals.tile_for(whole, last, visit) for visit in range(40)))
+    assert sum(tile.area for tile in tiles) == pytest.approx(whole.area)
+    assert tiles[0].area <= proposals.TILE_PIXELS and tiles[0].overlap(last) > 0
+
+
+def test_the_small_kernels_match_their_definitions():
+    fast, slow, inside, around, prior = MAPS
+    hue = (1 + inside - 0.8 * (1 + around)) / 2
+    expected = (0.7 * (0.6 * fast + 0.4 * slow) + 0.3 * hue) * prior
+    np.testing.assert_allclose(appearance._combine(*MAPS, 0.4, 0.3, 0.8), expected, atol=1e-5)
+
+    others = fast * prior
+    others[2:7, 3:10] = 0
+    assert appearance._runner_up(fast, prior, 4, 6, 2, 3) == pytest.approx(others.max())
+
+    a, b = MAPS[:2], MAPS[2:4]
+    cosine = np.vdot(a, b) / np.linalg.norm(a) / np.linalg.norm(b)
+    assert appearance._cosine(a, b) == pytest.approx(cosine, abs=1e-5)
+
+    cells, window = MAPS.copy(), abs(MAPS[:, 0])
+    means = (cells * window[:, None]).sum(axis=(0, 2), keepdims=True) / window.sum()
+    view._centre_and_fade(cells, window)
+    np.testing.assert_allclose(cells, (MAPS - means) * window[:, None], atol=1e-5)
+
+    strip, window = MAPS[:2].copy(), MAPS[0, :2, :2].copy()
+    patches = [(patch * window[:, None]).ravel() for patch in np.split(strip, 7, axis=2)]
+    np.testing.assert_allclose(size._by_patch(strip, window), patches)
