@@ -15,7 +15,8 @@
   <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-joblib</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
+  <!-- On these, Numba comes from pip: see docs/install.md. -->
+  <exec_depend condition="$ROS_DISTRO != humble and $ROS_DISTRO != jazzy and $ROS_DISTRO != kilted">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>
