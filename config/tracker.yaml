@@ -75,8 +75,8 @@
       found_above: 0.38
       # Below this share of its usual match, over a few frames, the target is followed but
       # reported as lost. Raise it if half-hidden or wrong boxes are reported; lower it if the box
-      # flickers. (a number from 0.0 to 1.0)
-      report_above: 0.42
+      # flickers. (a number from 0.0 to 0.7)
+      report_above: 0.48
       # A frame is learned only above this share of the usual score. Raise it if the box sticks to
       # things that pass in front; lower it for a target that changes fast. (a number from 0.0 to
       # 1.0)

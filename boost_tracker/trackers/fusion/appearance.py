@@ -11,7 +11,7 @@ from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.kernels import kernel, reads
 from boost_tracker.trackers.fusion.colour import ColourModel
-from boost_tracker.trackers.fusion.evidence import Cues, History
+from boost_tracker.trackers.fusion.evidence import Cues, History, Verdict
 from boost_tracker.trackers.fusion.options import FusionOptions
 from boost_tracker.trackers.fusion.shape import ShapeModel
 from boost_tracker.trackers.fusion.view import GRID, MAP, View, places, tapered, target_cells
@@ -25,6 +25,7 @@ CLOSE_BY = np.exp(-np.add.outer(*[places(MAP, GRID) ** 2] * 2) / 8).astype(np.fl
 RING_WEIGHT = 0.8
 """How much the target's colours around a box count against it."""
 COLOUR_EVERY, COLOUR_RATE = 2, 0.05
+"""Frames between updates of the colour counts, and the share that each renews."""
 MEAN_RATE, LAST_RATE = 0.05, 0.5
 """Of the two templates: the running mean of the target's cells, and their last few frames."""
 
@@ -76,7 +77,7 @@ def _cosine(a: Floats, b: Floats) -> float:
 
 @dataclass
 class Sighting:
-    """The best place in a view: (x, y) in its cells, `box` in the frame. See `History.judge`."""
+    """The best place in a view: (x, y) in its cells, `box` in the frame."""
 
     view: View
     x: float
@@ -85,8 +86,11 @@ class Sighting:
     response: Floats
     cells: Floats
     cues: Cues
-    match: float = 1.0
-    drop: float = 0.0
+    verdict: Verdict
+
+    @property
+    def match(self) -> float:
+        return self.verdict.match
 
 
 class Appearance:
@@ -106,7 +110,7 @@ class Appearance:
     def look(self, frame: Frame, box: Box, prior: Floats = ANYWHERE) -> Sighting:
         """The best place for a target of this size around a box."""
         found = self._sight(View(frame, box, self._target), prior)
-        found.match, found.drop = self._history.judge(found.cues)
+        found.verdict = self._history.judge(found.cues)
         return found
 
     def learn(self, found: Sighting) -> None:
@@ -140,7 +144,7 @@ class Appearance:
             continuity=max(_cosine(cells, self._last), 0.0) + 0.1,
             colour=(1 + inside.item(at)) / 2 + 0.1,
         )
-        return Sighting(view, x, y, view.in_frame(x, y), response, cells, cues)
+        return Sighting(view, x, y, view.in_frame(x, y), response, cells, cues, Verdict())
 
     @staticmethod
     def _cells_at(view: View, x: float, y: float) -> Floats:

@@ -25,6 +25,17 @@ class Cues(NamedTuple):
     """How much the box has the target's colours."""
 
 
+class Verdict(NamedTuple):
+    """A sighting's cues, set against the history."""
+
+    match: float = 1.0
+    """Near 1 for the target as it usually looks."""
+    drop: float = 0.0
+    """Near 0 unless something has changed suddenly."""
+    strength: float = 1.0
+    """The fast filter's peak, as a share of its usual one."""
+
+
 UNFLATTERED = np.array(Cues(0.35, 0.35, 0.8, 0.55, 0.25, 0.55, 0.9))
 """The models fit the marked frame exactly. These shares of its cues are what to expect next."""
 TYPICAL = np.log(Cues(0.4, 0.35, 0.4, 0.7, 2.2, 0.8, 1.0))
@@ -45,6 +56,7 @@ class History:
     def __init__(self, marked: Cues) -> None:
         self._frames = 0
         self._usual = np.array(marked) * UNFLATTERED
+        # The peaks fall furthest on the second frame, and that must not count as a sudden drop.
         self._recent = self._usual * np.array(Cues(0.7, 1, 1, 1, 0.7, 1, 1))
         self._set_standard()
 
@@ -55,12 +67,12 @@ class History:
         self._recent += RECENT_RATE * (values - self._recent)
         self._set_standard()
 
-    def judge(self, cues: Cues) -> tuple[float, float]:
-        """The match, near 1 for the target as usual, and the drop, near 0 if nothing is sudden."""
+    def judge(self, cues: Cues) -> Verdict:
         logs = np.log(cues)
         gains = logs - self._standard
         match = math.exp(MATCH @ np.minimum(gains, MOST_CREDIT))
-        return match, float(SUDDEN @ (np.log(self._recent) - logs) - CONTINUITY * gains[5])
+        drop = SUDDEN @ (np.log(self._recent) - logs) - CONTINUITY * Cues(*gains).continuity
+        return Verdict(match, float(drop), cues.fast / float(self._usual[0]))
 
     def _set_standard(self) -> None:
         usual = np.log(self._usual)

@@ -49,12 +49,12 @@ class FusionOptions(TrackerOptions):
     )
     found_above: float = found_above_option(0.38)
     report_above: float = option(
-        0.42,
+        0.48,
         "Below this share of its usual match, over a few frames, the target is followed but "
         "reported as lost. Raise it if half-hidden or wrong boxes are reported; lower it if the "
         "box flickers.",
         0.0,
-        1.0,
+        0.7,
     )
     learn_above: float = learn_above_option(0.2)
     search_looks: int = option(

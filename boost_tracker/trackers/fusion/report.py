@@ -13,7 +13,11 @@ SECOND_SHARE, SHARE_SLOPE = 0.55, 0.7
 """The companion's part in the box when the filter has no peak, and how it falls with the peak."""
 LEAD, SIZE_RATE = 1.5, 0.2
 """The size filters lag, so the size is carried on by this much of its lead over its recent mean."""
-LEVEL_RATE, AGREEMENT_RATE = 0.3, 0.1
+LEVEL_RATE, STRENGTH_RATE, AGREEMENT_RATE = 0.3, 0.2, 0.1
+"""How fast the running match, the running peak and the agreement with the companion move."""
+STRENGTH_WEIGHT = 0.755
+"""The presence is at most this times the running peak. A look-alike that passes in front has the
+target's colours and outline, and only the fast filter tells that it is something else."""
 AGREEMENT_WEIGHT, COLOUR_WEIGHT = 0.4, 0.6
 """How much agreement with the companion, and the target's colours, make up for a poor match."""
 
@@ -24,6 +28,7 @@ class Reporter:
     def __init__(self, marked: Box) -> None:
         self._aspect = marked.w / marked.h
         self._level, self._agreement, self._presence = 0.0, 0.8, 1.0
+        self._strength = 0.0
         self._recent: Box | None = None
 
     def interrupt(self) -> None:
@@ -37,7 +42,8 @@ class Reporter:
         self._agreement += AGREEMENT_RATE * (overlap - self._agreement)
         colour = COLOUR_WEIGHT * math.log(found.cues.colour / 0.8)
         self._presence = math.exp(self._level + colour + AGREEMENT_WEIGHT * (overlap - 0.7))
-        return self._presence
+        self._strength += STRENGTH_RATE * (math.log(found.verdict.strength) - self._strength)
+        return min(self._presence, STRENGTH_WEIGHT * math.exp(self._strength))
 
     def result(self, found: Sighting, box: Box, second: Box | None) -> Result:
         """The filters' box, corrected by the companion's as far as they are unsure."""
@@ -49,17 +55,16 @@ class Reporter:
         return Result(box.grown(across, down), self._score(found, box))
 
     def _score(self, found: Sighting, box: Box) -> float:
-        """The chance of an overlap above 0.5."""
-        self.terms = terms = (
-            1.0,
-            math.log(found.cues.slow),
-            self._agreement,
-            abs(math.log(box.w / box.h / self._aspect)),
-            math.log(min(max(math.sqrt(box.area), 15.0), 80.0)),
-            math.log(min(self._presence, 1.0)),
+        """The chance of an overlap above 0.5, by a logistic fit to the tuning sequences.
+
+        A box is less often right when its aspect has changed, or when it is a few pixels wide.
+        """
+        logit = (
+            -3.21
+            + 1.67 * math.log(found.cues.slow)
+            + 4.15 * self._agreement
+            + 0.47 * math.log(min(self._presence, 1.0))
+            - 2.82 * abs(math.log(box.w / box.h / self._aspect))
+            + 1.11 * math.log(min(max(math.sqrt(box.area), 15.0), 80.0))
         )
-        logit = sum(weight * term for weight, term in zip(SCORE, terms, strict=True))
         return 0.5 + 0.5 * math.tanh(logit / 2)
-
-
-SCORE = (-2.84, 2.42, 3.38, -4.32, 1.51, 0.0)

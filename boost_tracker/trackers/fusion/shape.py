@@ -17,8 +17,10 @@ RIDGE, RIM_RIDGE = 0.3, 4.0
 """The penalty on a weight at the box's centre, and how many times more it is at an edge."""
 FIRST_STEPS, STEPS = 30, 3
 """Conjugate gradients on the marked frame, and at each later solve."""
-SOLVE_EVERY = 2
+SOLVE_EVERY, EAGER_FRAMES = 2, 10
+"""Frames between solves of the fast filter, after so many in which it is solved each time."""
 SLOW_EVERY, SLOW_RATE = 6, 0.03
+"""Frames between the slow filter's samples, and the share of it that each renews."""
 ANCHOR = 0.1
 """The share of the slow memory that is always the marked frame."""
 FAST_REJECTION, SLOW_REJECTION = 0.04, 0.02
@@ -62,7 +64,7 @@ class ShapeModel:
             self._slow.add(view.spectrum, label, 1 - rate, rate * (1 - ANCHOR))
             self._slow.add(*self._first, 1.0, rate * ANCHOR)
             self._slow.solve(STEPS)
-        if self._frames % SOLVE_EVERY == SOLVE_EVERY - 1 or self._frames < 10:
+        if self._frames % SOLVE_EVERY == SOLVE_EVERY - 1 or self._frames < EAGER_FRAMES:
             self._fast.solve(STEPS)
 
     def reject(self, view: View, x: float, y: float) -> None:

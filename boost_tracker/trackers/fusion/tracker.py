@@ -100,7 +100,7 @@ class FusionTracker(Tracker[FusionOptions]):
             return False
         allowed = options.lost_drop - min(RESUME_COST * self._lost, 3)
         recent = self._lost < RESUME_FRAMES
-        return recent and found.match > options.lost_below and found.drop < allowed
+        return recent and found.match > options.lost_below and found.verdict.drop < allowed
 
     def _find(self, frame: Frame) -> Sighting | None:
         """The target, if this frame's part of the search shows it."""
