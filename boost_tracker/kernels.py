@@ -47,5 +47,5 @@ def _cache_in_temporary_folder() -> bool:
     except OSError:
         return False
     if private := found.st_uid == os.getuid() and not found.st_mode & 0o077:
-        config.CACHE_DIR = str(folder)
+        config.CACHE_DIR = str(folder)  # type: ignore[attr-defined]
     return private
