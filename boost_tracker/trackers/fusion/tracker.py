@@ -1,6 +1,7 @@
 """The default tracker: follow, judge, and then learn or search."""
 
 import math
+from collections import deque
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,8 @@ RETURNED, NEAR_BAR = 0.58, 0.9
 """A target back at its last place is believed from this match, and this share of the bar."""
 CARRY_WITHIN, CARRY_FRAMES, CARRY_MATCH = 6, 30, 0.13
 """The companion may hold the target this soon after a loss, for so long, down to this match."""
+COLLAPSE, CARRIED_COLLAPSE, LATELY = 0.35, 0.22, 6
+"""A match under this share of the second best of so many frames means a cover has slid over it."""
 KEPT_GROWTH = 0.04
 """How far the filters' size is drawn to the companion's on each frame."""
 TRUSTED = 0.5
@@ -48,6 +51,7 @@ class FusionTracker(Tracker[FusionOptions]):
         self._companion = Companion(frame, self._box) if self.options.use_pixels else None
         self._reporter = Reporter(self._box)
         self._lost = self._carried = 0
+        self._matches = deque([0.0] * LATELY, maxlen=LATELY)
 
     def _step(self, frame: Frame) -> Result:
         found = self._follow(frame) or self._find(frame)
@@ -55,6 +59,7 @@ class FusionTracker(Tracker[FusionOptions]):
             self._reporter.interrupt()
             return LOST
         self._shown, self._lost = found, 0
+        self._matches.append(found.match)
         second = self._companion.opinion(found.box) if self._companion else found.box
         presence = self._reporter.weigh(found, second)
         if presence < self.options.learn_above:
@@ -87,7 +92,7 @@ class FusionTracker(Tracker[FusionOptions]):
             return found
         if held:
             found = self._appearance.look(frame, self._box.toward(held, 1, 0), CLOSE_BY)
-            if found.match > CARRY_MATCH:
+            if found.match > max(CARRY_MATCH, CARRIED_COLLAPSE * self._match_lately):
                 self._carried += 1
                 return found
         return None
@@ -99,8 +104,12 @@ class FusionTracker(Tracker[FusionOptions]):
         if found.match < bar and found.box.distance(self._box) > JUMP:
             return False
         allowed = options.lost_drop - min(RESUME_COST * self._lost, 3)
-        recent = self._lost < RESUME_FRAMES
-        return recent and found.match > options.lost_below and found.verdict.drop < allowed
+        least = max(options.lost_below, COLLAPSE * self._match_lately)
+        return self._lost < RESUME_FRAMES and found.match > least and found.verdict.drop < allowed
+
+    @property
+    def _match_lately(self) -> float:
+        return sorted(self._matches)[-2]
 
     def _find(self, frame: Frame) -> Sighting | None:
         """The target, if this frame's part of the search shows it."""
