@@ -73,6 +73,16 @@ def test_a_stranger_of_the_same_colours_is_not_taken_for_the_target():
     assert not any(result.box for result in after(tracker, frame, 40))
 
 
+@pytest.mark.parametrize(("speed", "seed"), [(6, 5), (6, 6), (8, 8), (12, 8)])
+def test_a_cover_of_the_same_colours_that_slides_in_does_not_take_the_box(speed, seed):
+    tracker, (last, box) = walked(), WALK[-1]
+    cover, rest = texture(60, 72, TARGET_COLOURS, seed), box.x - 10
+    for x in range(box.x - 60, rest + speed, speed):
+        paste(frame := last.copy(), cover, min(x, rest), box.y - 12)
+        tracker.update(frame)
+    assert not any(result.box for result in after(tracker, frame, 30))
+
+
 def test_a_long_loss_changes_nothing_that_was_learned():
     results = []
     for frames in 24, 240:

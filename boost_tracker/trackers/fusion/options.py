@@ -49,7 +49,7 @@ class FusionOptions(TrackerOptions):
     )
     found_above: float = found_above_option(0.38)
     report_above: float = option(
-        0.48,
+        0.4,
         "Below this share of its usual match, over a few frames, the target is followed but "
         "reported as lost. Raise it if half-hidden or wrong boxes are reported; lower it if the "
         "box flickers.",
