@@ -73,7 +73,8 @@ def test_a_stranger_of_the_same_colours_is_not_taken_for_the_target():
     assert not any(result.box for result in after(tracker, frame, 40))
 
 
-@pytest.mark.parametrize(("speed", "seed"), [(6, 5), (6, 6), (8, 8), (12, 8)])
+@pytest.mark.parametrize("speed", [6, 8, 12])
+@pytest.mark.parametrize("seed", range(5, 9))
 def test_a_cover_of_the_same_colours_that_slides_in_does_not_take_the_box(speed, seed):
     tracker, (last, box) = walked(), WALK[-1]
     cover, rest = texture(60, 72, TARGET_COLOURS, seed), box.x - 10

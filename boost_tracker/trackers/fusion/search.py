@@ -19,6 +19,8 @@ LEAD = 1.15
 """However high that is, a candidate must beat the best other by this factor."""
 PROMISING, CONVINCING = 0.55, 1.5
 """In bars: a candidate that is looked at again, and one that needs no second frame."""
+LEAST_STRENGTH = 0.5
+"""The share of its usual peak that the fast filter must show: colour and outline are not enough."""
 EARLY, EARLY_FRAMES = 0.8, 20
 """Just after a loss the target is seldom far away, so the bar is higher there, for a while."""
 MEMORY, ROAMING = 20, 0.1
@@ -102,6 +104,8 @@ class Search:
         bar *= 1 + EARLY * (1 - nearness) * math.exp(-self._frames / EARLY_FRAMES)
         if best.match > PROMISING * bar:
             self._candidate = best
+        if best.verdict.strength < LEAST_STRENGTH:
+            return None
         again = before is not None and best.box.distance(before.box) < 1
         return best if best.match > max(bar * (1 if again else CONVINCING), LEAD * other) else None
 
