@@ -73,6 +73,51 @@ def _correlate(w: Floats, x: Floats) -> Floats:
     return out
 
 
+@kernel(types.float64(*[_OUT3] * 4, *[_IN3] * 3, types.float64))
+def _descend(
+    weights: Floats,
+    spectrum: Floats,
+    residual: Floats,
+    direction: Floats,
+    its_spectrum: Floats,
+    its_product: Floats,
+    ridge: Floats,
+    energy: float,
+) -> float:
+    """One conjugate gradient, given the direction's spectrum and its product with P.
+
+    Updates the first four arrays, and returns the new `energy`, the squared residual.
+    """
+    w, r, d = weights.reshape(-1), residual.reshape(-1), direction.reshape(-1)
+    product, penalty = its_product.reshape(-1), ridge.reshape(-1)
+    curvature = after = np.float32(0)
+    for i in range(len(d)):
+        curvature += d[i] * (product[i] + penalty[i] * d[i])
+    length = np.float32(energy / curvature)
+    for i in range(len(d)):
+        w[i] += length * d[i]
+        r[i] -= length * (product[i] + penalty[i] * d[i])
+        after += r[i] * r[i]
+    kept = np.float32(after / energy)
+    for i in range(len(d)):
+        d[i] = r[i] + kept * d[i]
+    total, step = spectrum.reshape(-1), its_spectrum.reshape(-1)
+    for i in range(len(total)):
+        total[i] += length * step[i]
+    return float(after)
+
+
+@kernel(types.float64(_OUT3, _IN3, _IN3))
+def _penalise(residual: Floats, weights: Floats, ridge: Floats) -> float:
+    """Take ridge × weights from the residual, and return its squared length."""
+    r, w, penalty = residual.reshape(-1), weights.reshape(-1), ridge.reshape(-1)
+    energy = np.float32(0)
+    for i in range(len(r)):
+        r[i] -= penalty[i] * w[i]
+        energy += r[i] * r[i]
+    return float(energy)
+
+
 class CorrelationFilter:
     """Weights on a small support, fitted to running sums over the spectra of samples.
 
@@ -96,21 +141,15 @@ class CorrelationFilter:
     def solve(self, steps: int) -> None:
         """Move the weights toward (P + ridge)⁻¹s by this many conjugate gradients."""
         residual = self._support.backward(self._s - _times(self._p, self._spectrum))
-        residual -= self._ridge * self.weights
-        direction, energy = residual.copy(), float(np.vdot(residual, residual))
+        energy = _penalise(residual, self.weights, self._ridge)
+        direction = residual.copy()
+        state = self.weights, self._spectrum, residual, direction
         for _ in range(steps):
             if energy < SOLVED:
                 break
             spectrum = self._support.forward(direction)
-            change = self._support.backward(_times(self._p, spectrum))
-            change += self._ridge * direction
-            length = energy / float(np.vdot(direction, change))
-            self.weights += length * direction
-            self._spectrum += length * spectrum
-            residual -= length * change
-            energy, before = float(np.vdot(residual, residual)), energy
-            direction *= energy / before
-            direction += residual
+            product = self._support.backward(_times(self._p, spectrum))
+            energy = _descend(*state, spectrum, product, self._ridge, energy)
 
     def respond(self, sample: Floats) -> Floats:
         """The spectrum of the response at every shift of a sample."""

@@ -19,18 +19,20 @@ REACH, FINENESS = 3, 20
 """Shifts are sought this many steps each way, at this many places a step."""
 
 
-@kernel(types.float64[::1](_IN, _IN, reads(types.float32, 1)))
-def _respond(sample: Floats, mean: Floats, energy: Floats) -> NDArray[np.float64]:
-    """meanᴴ sample / energy at each frequency: the real parts, then the imaginary ones."""
+@kernel(types.int64(_IN, _IN, reads(types.float32, 1), _IN))
+def _best_shift(sample: Floats, mean: Floats, energy: Floats, backward: Floats) -> int:
+    """The column of `backward` at which meanᴴ sample / energy, transformed by it, is highest."""
     count = len(energy)
-    out = np.empty(2 * count)
+    response = np.zeros(backward.shape[1])
     for k in range(count):
         re = im = np.float32(0)
         for d in range(sample.shape[1]):
             re += mean[k, d] * sample[k, d] + mean[count + k, d] * sample[count + k, d]
             im += mean[k, d] * sample[count + k, d] - mean[count + k, d] * sample[k, d]
-        out[k], out[count + k] = re / (energy[k] + RIDGE), im / (energy[k] + RIDGE)
-    return out
+        gain = 1 / (energy[k] + RIDGE)
+        for i in range(len(response)):
+            response[i] += gain * re * backward[k, i] + gain * im * backward[count + k, i]
+    return int(response.argmax())
 
 
 @kernel(types.void(_IN, types.float32[:, ::1], types.float32[::1], types.float64, types.float32))
@@ -63,7 +65,8 @@ class LineFilter:
         shifts = np.arange(-REACH * FINENESS, REACH * FINENESS + 1) / FINENESS
         self._shifts = shifts[np.argsort(abs(shifts), kind="stable")]
         angles, label = np.outer(self._shifts, rates), np.exp(-0.5 * (SIGMA * rates) ** 2)
-        self._backward = np.hstack([np.cos(angles) * label, -np.sin(angles) * label])
+        backward = np.hstack([np.cos(angles) * label, -np.sin(angles) * label])
+        self._backward = np.ascontiguousarray(backward.T, np.float32)
         self._first = self._last = product(self._forward, first)
         self._mean, self._energy = np.zeros_like(self._first), np.zeros(len(rates), np.float32)
         self.recall_first(1.0)
@@ -71,8 +74,7 @@ class LineFilter:
     def shift(self, row: Floats) -> float:
         """The step, counted from the middle, at which the row best matches."""
         self._last = product(self._forward, row)
-        response = self._backward @ _respond(self._last, self._mean, self._energy)
-        return float(self._shifts[response.argmax()])
+        return self._shifts.item(_best_shift(self._last, self._mean, self._energy, self._backward))
 
     def learn(self, shift: float, rate: float) -> None:
         """Learn the row that was last given to `shift`, as having its centre at this step."""

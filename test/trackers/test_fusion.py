@@ -122,6 +122,16 @@ def test_tiles_cover_the_frame_within_the_budget_and_start_at_the_last_box(whole
     assert tiles[0].area <= proposals.TILE_PIXELS and tiles[0].overlap(last) > 0
 
 
+def test_the_size_patches_match_opencv_even_beyond_the_border():
+    grey = cv2.cvtColor(SCENE.target, cv2.COLOR_BGR2GRAY)
+    across, down = RANDOM.uniform(-30, 30, (2, 3, 8))
+    xs, ys = np.repeat(across.reshape(1, -1), 8, axis=0) + 20, np.repeat(down.T, 8, axis=1) + 24
+    expected = cv2.remap(
+        grey, *np.float32([xs, ys]), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
+    np.testing.assert_allclose(size._cut(grey, across, 20, down, 24), expected, atol=1)
+
+
 def test_the_small_kernels_match_their_definitions():
     fast, slow, inside, around, prior = MAPS
     hue = (1 + inside - 0.8 * (1 + around)) / 2

@@ -15,7 +15,7 @@ LEAD, SIZE_RATE = 1.5, 0.2
 """The size filters lag, so the size is carried on by this much of its lead over its recent mean."""
 LEVEL_RATE, STRENGTH_RATE, AGREEMENT_RATE = 0.3, 0.2, 0.1
 """How fast the running match, the running peak and the agreement with the companion move."""
-STRENGTH_WEIGHT = 0.755
+STRENGTH_WEIGHT = 0.63
 """The presence is at most this times the running peak. A look-alike that passes in front has the
 target's colours and outline, and only the fast filter tells that it is something else."""
 AGREEMENT_WEIGHT, COLOUR_WEIGHT = 0.4, 0.6

@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
@@ -13,6 +12,8 @@ from boost_tracker.kernels import kernel, reads
 from boost_tracker.learning.line_filter import LineFilter
 from boost_tracker.trackers.fusion.view import GRID, View, places, tapered
 
+Pixels, Doubles = NDArray[np.uint8], NDArray[np.float64]
+
 PATCHES, STEP = 7, 0.065
 """Patches for each filter, and the logarithm of the change from one to the next."""
 SIDE, CONTEXT = 32, 1.5
@@ -21,6 +22,33 @@ RATE, ANCHOR = 0.02, 0.25
 """How fast the filters learn, and how much they learn the marked frame beside that."""
 ASPECT_GAIN, ASPECT_PULL = 0.7, 0.012
 """The share of a change of aspect that is believed, and how fast the marked aspect returns."""
+
+
+@kernel(types.uint8[:, ::1](reads(types.uint8, 2), *[reads(types.float64, 2), types.float64] * 2))
+def _cut(grey: Pixels, across: Doubles, x: float, down: Doubles, y: float) -> Pixels:
+    """Square patches side by side, sampled bilinearly at x + `across[patch]` and y + `down[patch]`.
+
+    Their rows and columns are straight, which `cv2.remap` cannot make use of.
+    """
+    (patches, side), (height, width) = across.shape, grey.shape
+    strip = np.empty((side, patches * side), np.uint8)
+    line = np.empty(width, np.float32)
+    lefts, shares = np.empty(side, np.uint32), np.empty(side, np.float32)
+    for patch in range(patches):
+        for j in range(side):
+            place = min(max(x + across[patch, j], 0.0), width - 1.001)
+            lefts[j], shares[j] = int(place), place - int(place)
+        for i in range(side):
+            place = min(max(y + down[patch, i], 0.0), height - 1.001)
+            top, share = int(place), np.float32(place - int(place))
+            for k in range(width):
+                upper, lower = np.float32(grey[top, k]), np.float32(grey[top + 1, k])
+                line[k] = upper + share * (lower - upper) + np.float32(0.5)
+            out = strip[i, patch * side :]
+            for j in range(side):
+                left, right = line[lefts[j]], line[lefts[j] + np.uint32(1)]
+                out[j] = np.int32(left + shares[j] * (right - left))
+    return strip
 
 
 @kernel(types.float32[:, ::1](reads(types.float32, 3), reads(types.float32, 2)))
@@ -44,11 +72,8 @@ class SizeModel:
         self._aspect, self._frames = first.box.w / first.box.h, 0
         zooms = np.exp(STEP * places(PATCHES, PATCHES))
         line = places(SIDE, CONTEXT * CELL)
-        across = np.outer(np.r_[zooms, zooms], line * first.target[0]).reshape(1, -1)
-        down = np.outer(line * first.target[1], np.r_[zooms, 1 / zooms])
-        # All the patches lie side by side in one image, so one call cuts and one describes them.
-        self._xs = np.repeat(across, SIDE, axis=0).astype(np.float32)
-        self._ys = np.repeat(down, SIDE, axis=1).astype(np.float32)
+        self._across = np.outer(np.r_[zooms, zooms], line * first.target[0])
+        self._down = np.outer(np.r_[zooms, 1 / zooms], line * first.target[1])
         self._window = tapered(SIDE // CELL, 0.5)
         self._filters = [LineFilter(row) for row in self._describe(first, 0.0, 0.0)]
 
@@ -72,8 +97,6 @@ class SizeModel:
 
     def _describe(self, view: View, x: float, y: float) -> NDArray[np.float32]:
         """[filter, patch, feature]"""
-        xs = self._xs + np.float32((x + GRID / 2) * CELL - 0.5)
-        ys = self._ys + np.float32((y + GRID / 2) * CELL - 0.5)
-        strip = cv2.remap(view.grey, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        cells = gradient_channels(np.asarray(strip))
+        x, y = (x + GRID / 2) * CELL - 0.5, (y + GRID / 2) * CELL - 0.5
+        cells = gradient_channels(_cut(view.grey, self._across, x, self._down, y))
         return _by_patch(cells, self._window).reshape(2, PATCHES, -1)
