@@ -84,6 +84,17 @@ def test_a_cover_of_the_same_colours_that_slides_in_does_not_take_the_box(speed,
     assert not any(result.box for result in after(tracker, frame, 30))
 
 
+def test_a_look_alike_that_was_taken_for_the_target_is_given_up_when_the_target_returns():
+    tracker = walked()
+    after(tracker, SCENE.background, 30)
+    similar = cv2.addWeighted(SCENE.target, 0.6, texture(40, 48, TARGET_COLOURS, 7), 0.4, 0)
+    alone, (both, truth) = SCENE.background.copy(), SCENE.at(120, 30)
+    for frame in alone, both:
+        paste(frame, similar, 240, 150)
+    assert overlap(after(tracker, alone, 40)[-1], Box(240, 150, 40, 48)) > 0.6
+    assert all(overlap(result, truth) > 0.6 for result in after(tracker, both, 40)[15:])
+
+
 def test_a_long_loss_changes_nothing_that_was_learned():
     results = []
     for frames in 24, 240:

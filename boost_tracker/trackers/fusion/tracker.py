@@ -10,12 +10,11 @@ from boost_tracker.features.windows import fitted
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.base import Result, Tracker
-from boost_tracker.trackers.fusion.appearance import CLOSE_BY, Appearance, Sighting
-from boost_tracker.trackers.fusion.companion import Companion
+from boost_tracker.trackers.fusion.appeal import CERTAIN, Appeal
+from boost_tracker.trackers.fusion.appearance import CLOSE_BY, Sighting
+from boost_tracker.trackers.fusion.models import Models
 from boost_tracker.trackers.fusion.options import FusionOptions
 from boost_tracker.trackers.fusion.report import Reporter
-from boost_tracker.trackers.fusion.search import Search
-from boost_tracker.trackers.fusion.size import SizeModel
 
 LOST = Result(None, 0.0)
 
@@ -44,28 +43,30 @@ class FusionTracker(Tracker[FusionOptions]):
 
     def _start(self, frame: Frame, box: Box) -> None:
         self._box = fitted(box, frame)
-        self._appearance = Appearance(frame, self._box, self.options)
-        self._shown = self._appearance.marked
-        self._size = SizeModel(self._shown.view)
-        self._search = Search(self._appearance, self._size, self.options)
-        self._companion = Companion(frame, self._box) if self.options.use_pixels else None
+        self._models = Models(frame, self._box, self.options)
+        self._shown = self._models.appearance.marked
+        self._appeal: Appeal | None = None
         self._reporter = Reporter(self._box)
         self._lost = self._carried = 0
         self._matches = deque([0.0] * LATELY, maxlen=LATELY)
 
     def _step(self, frame: Frame) -> Result:
-        found = self._follow(frame) or self._find(frame)
+        found = self._reconsider(frame) or self._follow(frame) or self._find(frame)
         if found is None:
             self._reporter.interrupt()
             return LOST
+        companion = self._models.companion
+        second = companion.opinion(found.box) if companion else found.box
+        presence = self._reporter.weigh(found, second)
+        doubtful = self._lost or presence < self.options.report_above
+        if doubtful and found.match < CERTAIN and not self._appeal:
+            self._appeal = Appeal(self._models, found)
         self._shown, self._lost = found, 0
         self._matches.append(found.match)
-        second = self._companion.opinion(found.box) if self._companion else found.box
-        presence = self._reporter.weigh(found, second)
         if presence < self.options.learn_above:
             self._box = fitted(found.box, frame)
-            if self._companion:
-                self._companion.move_to(self._box)
+            if companion:
+                companion.move_to(self._box)
             return LOST
         in_view = found.box.clipped(*frame.size).area / found.box.area
         result = self._learn(frame, found, whole=in_view > WHOLE)
@@ -74,31 +75,43 @@ class FusionTracker(Tracker[FusionOptions]):
     def _confidence(self) -> tuple[NDArray[np.float32], Box]:
         return 2 * self._shown.response, self._shown.view.region
 
+    def _reconsider(self, frame: Frame) -> Sighting | None:
+        """The target, if what has been followed since a doubt turns out to be something else."""
+        if self._appeal is None:
+            return None
+        found = self._appeal.better(frame, self._box)
+        if found:
+            self._models = self._appeal.models
+            self._reporter.interrupt()
+        if found or not self._appeal.open:
+            self._appeal = None
+        return found
+
     def _follow(self, frame: Frame) -> Sighting | None:
         """The target, if it is near its last place."""
-        found = self._appearance.look(frame, self._box)
+        found = self._models.appearance.look(frame, self._box)
         worth_it = not self._lost or found.match > self.options.lost_below
         if worth_it and math.hypot(found.x, found.y) > OFF_CENTRE:
-            found = self._appearance.look(frame, found.box)
+            found = self._models.appearance.look(frame, found.box)
         self._shown = found
-        held, disputed = None, False
-        if self._companion and self._lost < CARRY_WITHIN:
-            held = self._companion.follow(frame)
+        companion, held, disputed = self._models.companion, None, False
+        if companion and self._lost < CARRY_WITHIN:
+            held = companion.follow(frame)
             held = held if self._carried < CARRY_FRAMES else None
             # Filters can lock onto sharp background in the box, which the target then leaves.
-            disputed = held is not None and self._companion.disputes(found.box)
+            disputed = held is not None and companion.disputes(found.box)
         if self._believable(found) and not disputed:
             self._carried = max(self._carried - 1, 0)
             return found
         if held:
-            found = self._appearance.look(frame, self._box.toward(held, 1, 0), CLOSE_BY)
+            found = self._models.appearance.look(frame, self._box.toward(held, 1, 0), CLOSE_BY)
             if found.match > max(CARRY_MATCH, CARRIED_COLLAPSE * self._match_lately):
                 self._carried += 1
                 return found
         return None
 
     def _believable(self, found: Sighting) -> bool:
-        options, bar = self.options, NEAR_BAR * self._search.bar
+        options, bar = self.options, NEAR_BAR * self._models.search.bar
         if found.match > (max(RETURNED, bar) if self._lost else 1) or not options.lost_below:
             return True
         if found.match < bar and found.box.distance(self._box) > JUMP:
@@ -114,12 +127,12 @@ class FusionTracker(Tracker[FusionOptions]):
     def _find(self, frame: Frame) -> Sighting | None:
         """The target, if this frame's part of the search shows it."""
         if not self._lost:
-            self._search.begin()
+            self._models.search.begin()
         self._lost += 1
-        if self._companion:
-            self._companion.interrupt()
-        found = self._search.find(frame, self._box)
-        if (best := self._search.best) and best.match > self._shown.match:
+        if self._models.companion:
+            self._models.companion.interrupt()
+        found = self._models.search.find(frame, self._box)
+        if (best := self._models.search.best) and best.match > self._shown.match:
             self._shown = best
         return found
 
@@ -127,13 +140,13 @@ class FusionTracker(Tracker[FusionOptions]):
         """Take a sighting as the target, in every model."""
         box = found.box
         if whole and self.options.use_size:
-            box = self._size.follow(found.view, found.x, found.y)
+            box = self._models.size.follow(found.view, found.x, found.y)
         self._box = box = fitted(box, frame)
-        self._appearance.learn(found)
-        self._search.learn(frame, found)
+        self._models.appearance.learn(found)
+        self._models.search.learn(frame, found)
         second = None
-        if self._companion:
-            second = self._companion.confirm(frame, box, found.match > TRUSTED)
+        if self._models.companion:
+            second = self._models.companion.confirm(frame, box, found.match > TRUSTED)
         if second and whole:
             self._box = box.toward(second, 0, KEPT_GROWTH)
         return self._reporter.result(found, box, second)
