@@ -74,7 +74,8 @@ class LineFilter:
     def shift(self, row: Floats) -> float:
         """The step, counted from the middle, at which the row best matches."""
         self._last = product(self._forward, row)
-        return self._shifts.item(_best_shift(self._last, self._mean, self._energy, self._backward))
+        best = _best_shift(self._last, self._mean, self._energy, self._backward)
+        return float(self._shifts[best])
 
     def learn(self, shift: float, rate: float) -> None:
         """Learn the row that was last given to `shift`, as having its centre at this step."""

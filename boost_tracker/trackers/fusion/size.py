@@ -1,6 +1,7 @@
 """The target's scale and aspect, each from a filter over patches cut at a range of them."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -12,7 +13,8 @@ from boost_tracker.kernels import kernel, reads
 from boost_tracker.learning.line_filter import LineFilter
 from boost_tracker.trackers.fusion.view import GRID, View, places, tapered
 
-Pixels, Doubles = NDArray[np.uint8], NDArray[np.float64]
+Pixels = NDArray[np.uint8]
+Doubles = NDArray[np.floating[Any]]
 
 PATCHES, STEP = 7, 0.065
 """Patches for each filter, and the logarithm of the change from one to the next."""
