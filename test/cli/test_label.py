@@ -143,6 +143,12 @@ def test_a_person_corrects_the_drafts_in_a_real_browser(tmp_path):
         page.keyboard.press("Shift+ArrowRight")
         shows("#status", "Frame 10: draft")
         area = page.locator("#picture").bounding_box()
+        crowded = """() => {
+            const before = picture.parentElement.clientHeight;
+            $("counts").textContent = $("message").textContent = "long text ".repeat(60);
+            return picture.parentElement.clientHeight - before;
+        }"""
+        assert page.evaluate(crowded) == 0
 
         def drag(start, end, box):
             for point, press in (start, page.mouse.down), (end, page.mouse.up):

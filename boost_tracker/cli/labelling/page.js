@@ -63,7 +63,7 @@ function draw() {
   $("source").textContent = state.source;
   $("id").textContent = state.id;
   $("counts").textContent = `${letters.replace(/[^AB]/g, "").length} of ${letters.length} frames `
-    + `checked · saved in ${state.file}${state.drafting || state.reading ? " · tracking…" : ""}`;
+    + `checked${state.drafting || state.reading ? " · tracking…" : ""} · saved in ${state.file}`;
   const box = state.box ? `, box ${state.box.map((value) => +value.toFixed(1)).join(",")}` : "";
   const unread = state.reading ? "not read yet" : "cannot be decoded";
   $("status").textContent = `Frame ${state.frame}: ${image ? STATES[letter] : unread}${box}`;
