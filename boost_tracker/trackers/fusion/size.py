@@ -1,7 +1,6 @@
 """The target's scale and aspect, each from a filter over patches cut at a range of them."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numba import types
@@ -14,7 +13,7 @@ from boost_tracker.learning.line_filter import LineFilter
 from boost_tracker.trackers.fusion.view import GRID, View, places, tapered
 
 Pixels = NDArray[np.uint8]
-Doubles = NDArray[np.floating[Any]]
+Doubles = NDArray[np.float64]
 
 PATCHES, STEP = 7, 0.065
 """Patches for each filter, and the logarithm of the change from one to the next."""
@@ -74,8 +73,8 @@ class SizeModel:
         self._aspect, self._frames = first.box.w / first.box.h, 0
         zooms = np.exp(STEP * places(PATCHES, PATCHES))
         line = places(SIDE, CONTEXT * CELL)
-        self._across = np.outer(np.r_[zooms, zooms], line * first.target[0])
-        self._down = np.outer(np.r_[zooms, 1 / zooms], line * first.target[1])
+        self._across = np.outer(np.r_[zooms, zooms], line * first.target[0]).astype(np.float64)
+        self._down = np.outer(np.r_[zooms, 1 / zooms], line * first.target[1]).astype(np.float64)
         self._window = tapered(SIDE // CELL, 0.5)
         self._filters = [LineFilter(row) for row in self._describe(first, 0.0, 0.0)]
 
