@@ -35,7 +35,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={"": ["*.html", "*.js"]},
+    package_data={"": ["*.html", "*.js", "*.css", "*.json"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -59,9 +59,10 @@ setup(
     entry_points={
         "console_scripts": [
             f"boost-tracker = {NAME}.cli.main:main",
-            f"follower_node = {NAME}.ros.follower_node:main",
-            f"simulated_camera = {NAME}.ros.simulated_camera:main",
-            f"tracker_node = {NAME}.ros.tracker_node:main",
+            f"follower_node = {NAME}.ros.follower.node:main",
+            f"page_node = {NAME}.ros.page.node:main",
+            f"simulated_camera = {NAME}.ros.tools.simulated_camera:main",
+            f"tracker_node = {NAME}.ros.tracker.main:main",
         ]
     },
 )

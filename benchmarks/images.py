@@ -12,10 +12,10 @@ from benchmarks import clips
 from benchmarks.clips import FULL_HD, UHD, VGA
 from benchmarks.timing import Tables, figure, median_ms
 from boost_tracker.imaging.decoding import ENCODINGS, Decoder
-from boost_tracker.imaging.depth import TargetRange, matching_depth
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.registry import TRACKERS, create_tracker
+from boost_tracker.world.depth import TargetRange, matching_depth
 
 SIZES = VGA, FULL_HD, UHD
 Calls = dict[str, Callable[[], object]]

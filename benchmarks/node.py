@@ -23,8 +23,8 @@ from benchmarks.clips import FULL_HD, UHD, VGA
 from benchmarks.targets import SETTLING
 from benchmarks.timing import Tables, figure
 from boost_tracker.geometry import Box
-from boost_tracker.ros.demo.__main__ import local_profile
-from boost_tracker.ros.options import NodeOptions
+from boost_tracker.ros.tools.demo.__main__ import local_profile
+from boost_tracker.ros.tracker.options import NodeOptions
 from boost_tracker.trackers.registry import TRACKERS
 
 RATE = 30

@@ -11,7 +11,7 @@ import cv2
 from benchmarks import clips
 from benchmarks.timing import Tables, figure, timed
 from boost_tracker.imaging.frame import Frame
-from boost_tracker.targets import Targets
+from boost_tracker.targets.targets import Targets
 from boost_tracker.trackers.registry import TRACKERS
 
 COUNTS, OTHERS_COUNT = (1, 2, 5, 10, 20), 20

@@ -26,6 +26,7 @@ class Spec:
     high: float | None = None
     choices: tuple[str, ...] = ()
     tune: bool = True
+    live: bool = False
 
     @property
     def allowed(self) -> str:
@@ -58,9 +59,14 @@ def option(
     *,
     choices: tuple[str, ...] = (),
     tune: bool = True,
+    live: bool = False,
 ) -> V:
-    """Declare a field. Numbers take both `low` and `high`; `tune=False` keeps it out of tuning."""
-    spec = Spec(default, help, low, high, choices, tune)
+    """Declare a field. Numbers take both `low` and `high`.
+
+    `tune=False` keeps it out of tuning. `live=True` promises that a running tracker reads it
+    afresh on each frame, so that it can change without the target being learned again.
+    """
+    spec = Spec(default, help, low, high, choices, tune, live)
     return dataclasses.field(default=default, metadata={"spec": spec})
 
 

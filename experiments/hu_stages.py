@@ -17,7 +17,7 @@ from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.cascade.gates import ColourGate, Mask, OssGate, VarianceGate
 from boost_tracker.trackers.cascade.layout import SIZE_STEP, allowed_steps
 from boost_tracker.trackers.cascade.tracker import CascadeTracker
-from boost_tracker.trackers.haar_classifier import HaarClassifier
+from boost_tracker.trackers.common.haar_classifier import HaarClassifier
 from experiments.hu_variants import SEQUENCES, variant
 from experiments.inputs import SETTINGS, Inputs
 from experiments.output import Output

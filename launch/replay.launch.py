@@ -48,7 +48,7 @@ def nodes(context):
     parameters |= {"start": int(given["start"]), "speed": float(given["speed"])}
     player = Node(
         executable=sys.executable,
-        arguments=["-m", "boost_tracker.ros.replay"],
+        arguments=["-m", "boost_tracker.ros.tools.replay"],
         exec_name="replay",
         namespace=given["namespace"],
         output="screen",

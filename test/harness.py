@@ -5,7 +5,6 @@ Nothing here sleeps in the hope that something has happened: `wait` spins until 
 
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 import uuid
@@ -20,6 +19,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
+
+from boost_tracker.ros.tools.programs import command_for
 
 PATIENCE = 30
 """Seconds. Only a failing test waits this long."""
@@ -98,12 +99,9 @@ class Client:
     def output(self):
         return "\n".join(process.output for process in self.processes)
 
-    def start(self, module, *ros_arguments, env=None, **parameters):
-        """Run `boost_tracker.ros.<module>` in the namespace, with these parameters."""
-        main = f"from boost_tracker.ros.{module} import main; main()"
-        command = [sys.executable, "-c", main, "--ros-args", "-r", f"__ns:={self.namespace}"]
-        for name, value in parameters.items():
-            command += ["-p", f"{name}:={value}"]
+    def start(self, program, *ros_arguments, env=None, **parameters):
+        """Run one of our nodes in the namespace, with these parameters."""
+        command = command_for(program, self.namespace, **parameters)
         self.processes.append(Process([*command, *map(str, ros_arguments)], env))
         return self.processes[-1]
 

@@ -21,7 +21,7 @@ from boost_tracker.geometry import Box
 from boost_tracker.sources.base import Shot, Source
 from boost_tracker.sources.label_files import LABEL_COLUMNS, read_labels
 from boost_tracker.sources.labels import Label, Labels
-from boost_tracker.targets import DEFAULT_ID
+from boost_tracker.targets.targets import DEFAULT_ID
 
 SAVE_SECONDS = 5.0
 """How often drafts are saved. A person's edit is saved before the page shows it."""

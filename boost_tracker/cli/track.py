@@ -17,7 +17,7 @@ from boost_tracker.options import Spec
 from boost_tracker.sources.base import SECOND, Shot
 from boost_tracker.sources.label_files import RowWriter
 from boost_tracker.sources.videos import video_writer
-from boost_tracker.targets import DEFAULT_ID, FORGET_AFTER, Moment, Targets
+from boost_tracker.targets.targets import DEFAULT_ID, FORGET_AFTER, Moment, Targets
 from boost_tracker.trackers.base import Result
 
 Sink = Callable[[Shot, Result], object]

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.camera import Camera
 from boost_tracker.geometry import Box
 from boost_tracker.sources import scenery
+from boost_tracker.world.camera import Camera
 
 RATE = 30
 """Frames a second."""

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Generic, Literal, TypeVar
 
 import cv2
 import numpy as np
@@ -12,36 +12,82 @@ from numpy.typing import NDArray
 from boost_tracker.geometry import MIN_SIDE, Box, checked_box, same_aspect
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.options import TrackerOptions
+from boost_tracker.trackers.common.context import NO_CONTEXT, Context
+from boost_tracker.trackers.common.frame_clock import FrameClock
 
 OptionsT = TypeVar("OptionsT", bound=TrackerOptions, covariant=True)
 
 
+State = Literal["tracking", "occluded", "lost"]
+
+
 @dataclass(frozen=True)
 class Result:
-    """Where the target is (None while it is lost), and how sure that is, from 0 to 1."""
+    """What a tracker makes of one frame.
+
+    Attributes:
+        box: Left, top, width and height in pixels; None unless the state is `tracking`.
+        score: How sure the tracker is that it sees the target, from 0 to 1.
+        occluded: With no box, whether the target is taken to be hidden near its last place.
+        clear: With a box, whether the view is good enough to learn the target from anew.
+    """
 
     box: Box | None
     score: float
+    occluded: bool = False
+    clear: bool = True
+
+    @property
+    def state(self) -> State:
+        return "tracking" if self.box is not None else "occluded" if self.occluded else "lost"
 
 
 class Tracker(ABC, Generic[OptionsT]):
-    """Follows one target. A method implements `_start`, `_step` and `_confidence`."""
+    """Follows one target. A method implements `_start`, `_step` and `_confidence`.
+
+    Example:
+        tracker = create_tracker("fusion")
+        tracker.init(first_frame, (120, 80, 40, 60), stamp=0.0)
+        result = tracker.update(next_frame, stamp=0.033)
+    """
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options
         self._marked_size: tuple[int, int] | None = None
         self._latest_size = (0, 0)
+        self._clock = FrameClock()
+        self._context = NO_CONTEXT
 
-    def init(self, frame: NDArray[np.uint8] | Frame, box: Iterable[float]) -> Box:
-        """Forget everything and learn the target at x, y, w, h. Returns the box, clipped."""
+    def init(
+        self, frame: NDArray[np.uint8] | Frame, box: Iterable[float], stamp: float | None = None
+    ) -> Box:
+        """Forget everything and learn the target. Returns the box, clipped to the frame.
+
+        Args:
+            frame: BGR (H, W, 3) or grey (H, W).
+            box: Left, top, width and height in pixels, from the corner of the first pixel.
+            stamp: When the frame was taken, in seconds.
+        """
         frame = frame if isinstance(frame, Frame) else Frame(frame)
         inside = checked_box(box, *frame.size)
+        self._clock = FrameClock(stamp)
         self._start(frame, inside)
         self._marked_size = self._latest_size = frame.size
         return inside
 
-    def update(self, frame: NDArray[np.uint8] | Frame) -> Result:
-        """Find the target in the next frame, which may have another size of the same aspect."""
+    def update(
+        self,
+        frame: NDArray[np.uint8] | Frame,
+        stamp: float | None = None,
+        context: Context = NO_CONTEXT,
+    ) -> Result:
+        """Find the target in the next frame.
+
+        Args:
+            frame: As for `init`. It may have another size of the same aspect.
+            stamp: When the frame was taken, in seconds. With none, frames are 1/30 s apart.
+            context: What the robot's other sensors know, in this frame's pixels.
+        """
         marked = self._started("update")
         frame = frame if isinstance(frame, Frame) else Frame(frame)
         if not same_aspect(frame.size, marked):
@@ -49,15 +95,36 @@ class Tracker(ABC, Generic[OptionsT]):
                 f"the {frame.width}x{frame.height} frame has another aspect than the "
                 f"{marked[0]}x{marked[1]} frame on which the target was marked"
             )
+        self._clock.tick(stamp)
         self._latest_size = frame.size
-        result = self._step(frame.measured_as(marked))
+        self._context = context.scaled(marked[0] / frame.width, marked[1] / frame.height)
+        try:
+            result = self._step(frame.measured_as(marked))
+        finally:
+            self._context = NO_CONTEXT
         score = min(max(float(result.score), 0.0), 1.0)
         if result.box is None:
-            return Result(None, score)
+            return replace(result, score=score)
         inside = result.box.clipped(*marked)
         if min(inside.w, inside.h) < MIN_SIDE / 2:
             return Result(None, 0.0)
-        return Result(Box(*map(float, self._in_latest(inside, marked))), score)
+        return replace(result, box=Box(*map(float, self._in_latest(inside, marked))), score=score)
+
+    def reconfigure(self, **options: Any) -> bool:
+        """Change options, and keep what has been learned.
+
+        Returns False, and changes nothing, if one of them reshapes the model: that takes a new
+        tracker. Raises ValueError for a bad option.
+        """
+        old = asdict(self.options)
+        wanted = self.options.from_values(old | options)
+        specs = wanted.specs()
+        if any(
+            value != old[name] and not specs[name].live for name, value in asdict(wanted).items()
+        ):
+            return False
+        self.options = wanted
+        return True
 
     def confidence_map(self) -> NDArray[np.uint8]:
         """How much each place in the last frame looked like the target: mono8, the frame's size."""
@@ -93,7 +160,10 @@ class Tracker(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def _step(self, frame: Frame) -> Result:
-        """Track one frame, measured as the first one was. Keep no reference to its pixels."""
+        """Track one frame, measured as the first one was. Keep no reference to its pixels.
+
+        `self._clock` has the frame's time, and `self._context` what other sensors know of it.
+        """
 
     @abstractmethod
     def _confidence(self) -> tuple[NDArray[np.float32], Box] | None:

@@ -23,8 +23,8 @@ from recordings import (
 
 from boost_tracker import create_tracker, extras
 from boost_tracker.cli import track as command
-from boost_tracker.messages import box_of
 from boost_tracker.sources.label_files import read_labels
+from boost_tracker.targets.messages import box_of
 
 FRAMES = footage(24, hidden=range(12, 24))[0]
 

@@ -1,10 +1,10 @@
 """Labels from a Detection2D or Detection2DArray topic."""
 
 from boost_tracker.geometry import Box
-from boost_tracker.messages import box_of
 from boost_tracker.sources.bags.definitions import DETECTION, DETECTIONS, deserialized, stamp_of
 from boost_tracker.sources.bags.reading import Bag
 from boost_tracker.sources.labels import Label, Labels, chosen_id
+from boost_tracker.targets.messages import box_of
 
 
 def read_label_topic(bag: Bag, name: str | None, id: str | None) -> Labels:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from rosbags.rosbag2 import Writer
 
-from boost_tracker.messages import Messages
 from boost_tracker.sources.bags.definitions import DETECTIONS, ros2_types
 from boost_tracker.sources.base import SECOND, Shot
+from boost_tracker.targets.messages import Messages
 
 if TYPE_CHECKING:
     from boost_tracker.trackers.base import Result

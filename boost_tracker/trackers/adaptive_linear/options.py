@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import option
-from boost_tracker.trackers.pixel_boosting.options import PixelBoostingOptions
+from boost_tracker.trackers.common.pixel_boosting.options import PixelBoostingOptions
 
 
 @dataclass(frozen=True)

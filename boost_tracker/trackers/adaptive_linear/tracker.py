@@ -2,7 +2,7 @@
 
 from boost_tracker.learning.adaptive_boosting import AdaptiveBoosting
 from boost_tracker.trackers.adaptive_linear.options import AdaptiveLinearOptions
-from boost_tracker.trackers.pixel_boosting.tracker import PixelBoostingTracker
+from boost_tracker.trackers.common.pixel_boosting.tracker import PixelBoostingTracker
 
 
 def new_classifier(options: AdaptiveLinearOptions, features: int) -> AdaptiveBoosting:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import Options, option
-from boost_tracker.trackers.haar_options import HaarOptions
+from boost_tracker.trackers.common.haar_options import HaarOptions
 
 
 @dataclass(frozen=True)

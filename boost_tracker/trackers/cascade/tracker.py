@@ -14,7 +14,7 @@ from boost_tracker.trackers.cascade.exposure import Exposure
 from boost_tracker.trackers.cascade.gates import Gates, Mask, overlap_gate
 from boost_tracker.trackers.cascade.layout import MOTIONS, Layout, allowed_steps
 from boost_tracker.trackers.cascade.options import CascadeOptions
-from boost_tracker.trackers.haar_classifier import HaarClassifier
+from boost_tracker.trackers.common.haar_classifier import HaarClassifier
 
 _NEAR_STEP = 1.1
 """The ratio between the sizes tried near the last box, without `refine`."""

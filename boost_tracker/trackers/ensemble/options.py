@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import option
-from boost_tracker.trackers.pixel_boosting.options import PixelBoostingOptions, learn_every_option
+from boost_tracker.trackers.common.pixel_boosting.options import (
+    PixelBoostingOptions,
+    learn_every_option,
+)
 
 
 @dataclass(frozen=True)

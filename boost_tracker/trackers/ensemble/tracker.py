@@ -1,8 +1,8 @@
 """Avidan's ensemble tracker."""
 
 from boost_tracker.learning.replacing_boosting import ReplacingBoosting
+from boost_tracker.trackers.common.pixel_boosting.tracker import PixelBoostingTracker
 from boost_tracker.trackers.ensemble.options import EnsembleOptions
-from boost_tracker.trackers.pixel_boosting.tracker import PixelBoostingTracker
 
 
 class EnsembleTracker(PixelBoostingTracker[EnsembleOptions]):

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from boost_tracker.features.chroma import BINS
 from boost_tracker.features.pixels import colour_likelihood, count_colours
 from boost_tracker.kernels import kernel, reads
+from boost_tracker.trackers.common.pixel_boosting.labels import label_pixels
 from boost_tracker.trackers.fusion.view import MAP, View
-from boost_tracker.trackers.pixel_boosting.labels import label_pixels
 
 Floats = NDArray[np.float32]
 

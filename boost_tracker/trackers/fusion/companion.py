@@ -9,7 +9,7 @@ from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.adaptive_linear.options import AdaptiveLinearOptions
 from boost_tracker.trackers.adaptive_linear.tracker import new_classifier
-from boost_tracker.trackers.pixel_boosting.model import PixelModel
+from boost_tracker.trackers.common.pixel_boosting.model import PixelModel
 
 OPTIONS = AdaptiveLinearOptions()
 AGREEMENT = 0.3

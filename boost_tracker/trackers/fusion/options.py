@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import TrackerOptions, option
-from boost_tracker.trackers.loss import found_above_option, learn_above_option, lost_below_option
+from boost_tracker.trackers.common.loss import (
+    found_above_option,
+    learn_above_option,
+    lost_below_option,
+)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from boost_tracker.features.windows import CELLS, Scan, Windows, fitted, peak
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.base import Result, Tracker
+from boost_tracker.trackers.common.haar_classifier import HaarClassifier
 from boost_tracker.trackers.haar_boosting.options import HaarBoostingOptions
-from boost_tracker.trackers.haar_classifier import HaarClassifier
 
 
 class HaarBoostingTracker(Tracker[HaarBoostingOptions]):

@@ -11,9 +11,9 @@ from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.kernels import kernel, reads
 from boost_tracker.trackers.base import Result, Tracker
-from boost_tracker.trackers.loss import LossJudge
+from boost_tracker.trackers.common.loss import LossJudge
+from boost_tracker.trackers.common.search_window import SearchWindow
 from boost_tracker.trackers.mean_shift.options import MeanShiftOptions
-from boost_tracker.trackers.search_window import SearchWindow
 
 Floats = NDArray[np.float32]
 

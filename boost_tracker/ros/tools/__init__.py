@@ -1,0 +1,1 @@
+"""Programs for trying the nodes out: replay, a simulated camera and the demo."""

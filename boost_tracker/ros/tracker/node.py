@@ -1,0 +1,201 @@
+"""The tracker node: it wires the parts together, and takes each frame through them."""
+
+import dataclasses
+import gc
+import time
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+from lifecycle_msgs.srv import ChangeState
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+
+from boost_tracker.ros.common.parameters import Parameters
+from boost_tracker.ros.common.problems import Problems
+from boost_tracker.ros.common.running import interruptible, steady_timer
+from boost_tracker.ros.tracker.camera_input import CameraInput
+from boost_tracker.ros.tracker.debug_images import DebugImages
+from boost_tracker.ros.tracker.diagnostics import Diagnostics
+from boost_tracker.ros.tracker.frame_cache import Shot
+from boost_tracker.ros.tracker.loading import Compilation, warm_up
+from boost_tracker.ros.tracker.locating import Locating
+from boost_tracker.ros.tracker.marking import Marking
+from boost_tracker.ros.tracker.options import NodeOptions, option_groups
+from boost_tracker.ros.tracker.outputs import Outputs
+from boost_tracker.targets.targets import Moment, Targets
+
+POLL_SECONDS = 0.25
+CATCH_UP_SECONDS = 0.01
+"""Catching up is done in slices of this length, between the live frames."""
+
+
+class TrackerNode(LifecycleNode):
+    """Configuring loads the tracker, and activating subscribes to the camera.
+
+    Boxes are accepted in every state, and wait for a frame. Targets outlast deactivation.
+    """
+
+    def __init__(self) -> None:
+        super().__init__("boost_tracker")
+        cv2.setNumThreads(1)  # its workers spin for longer than our small images take
+        self._log = self.get_logger()
+        self._settings = Parameters(self, option_groups(), self._apply_options)
+        problems = Problems(self._log)
+        self._targets = Targets(on_drop=lambda why: self._log.warning(why))
+        self._camera = CameraInput(self, problems, self._needs_pixels, self._process)
+        self._locating = Locating(self, problems)
+        self._outputs, self._debug = Outputs(self), DebugImages(self)
+        self._diagnostics = Diagnostics(self, self._camera, self._targets, problems)
+        self._marking = Marking(
+            self, self._camera, self._targets, problems, self._now, self._catch_up
+        )
+        self._catching_up = self.create_guard_condition(self._catch_up)
+        self._stamp = 0.0
+        self._loaded: set[str] = set()
+        self._compilation: Compilation | None = None
+        self._failure = ""
+        self._apply_options()
+        self._settings.warn_of_unknown()
+        self._refuse_invalid_transitions()
+        steady_timer(self, POLL_SECONDS, self._poll)
+        steady_timer(self, 1.0, self._each_second)
+        if self._options.autostart:
+            for trigger in self.trigger_configure, self.trigger_activate:
+                if trigger() != TransitionCallbackReturn.SUCCESS:
+                    raise ValueError(self._failure)
+
+    @property
+    def _options(self) -> NodeOptions:
+        options: NodeOptions = self._settings[""]
+        return options
+
+    def on_configure(self, state: Any) -> TransitionCallbackReturn:
+        return self._transition(lambda: self._load(self._options.tracker))
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        return self._transition(self._open)
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        return self._transition(self._close)
+
+    def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
+        return self._transition(self._close, self._marking.reset)
+
+    on_shutdown = on_error = on_cleanup
+
+    def destroy_node(self) -> None:
+        if self._compilation is not None:
+            self._compilation.cancel()
+        self._debug.close()
+        super().destroy_node()
+
+    def _transition(self, *steps: Callable[[], None]) -> TransitionCallbackReturn:
+        try:
+            for step in steps:
+                step()
+        except Exception as error:  # rclpy would swallow it without a word
+            self._failure = str(error) or repr(error)
+            self._log.error(f"The transition failed: {self._failure}")
+            self._close()
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def _refuse_invalid_transitions(self) -> None:
+        """rclpy raises out of the executor when asked for a transition that the state lacks."""
+        service = next(each for each in self.services if each.srv_type is ChangeState)
+        change_state = service.callback
+
+        def guarded(request: ChangeState.Request, response: ChangeState.Response) -> Any:
+            try:
+                return change_state(request, response)
+            except rclpy_implementation.RCLError:
+                self._log.warning(f"Transition {request.transition.id} is not valid in this state")
+                response.success = False
+                return response
+
+        service.callback = guarded
+
+    def _open(self) -> None:
+        self._locating.open()
+        self._camera.open()
+        self._log.info("Ready")
+
+    def _close(self) -> None:
+        self._camera.close()
+        self._locating.close()
+
+    def _load(self, tracker: str) -> None:
+        if tracker not in self._loaded:
+            self._log.info(f"Loading or compiling the kernels of {tracker}")
+            with interruptible():
+                warm_up(tracker)
+            # Numba leaves a million objects, and a full collection of them would stall a frame.
+            gc.freeze()
+            self._loaded.add(tracker)
+        self._apply_options()
+
+    def _apply_options(self) -> None:
+        options = self._marking.options = self._locating.options = self._options
+        self._camera.configure(options)
+        self._targets.forget_after = options.forget_after
+        self._targets.primary_id = options.primary_id
+        self._targets.cores = options.cores
+        if options.tracker in self._loaded:
+            if options.tracker != self._targets.tracker:
+                self._log.info(f"Using {options.tracker}")
+            self._targets.use(options.tracker, dataclasses.asdict(self._settings[options.tracker]))
+        elif self._loaded and self._compilation is None:
+            self._log.info(
+                f"Compiling {options.tracker}; {self._targets.tracker} goes on meanwhile"
+            )
+            self._compilation = Compilation(options.tracker)
+
+    def _poll(self) -> None:
+        for each in (
+            self._camera.subscription,
+            *self._locating.subscriptions,
+            *self._marking.subscriptions,
+        ):
+            if each is not None:
+                each.rematch()
+        self._marking.expire_click()
+        if self._compilation is not None and self._compilation.done:
+            tracker, self._compilation = self._compilation.name, None
+            self._load(tracker)
+
+    def _each_second(self) -> None:
+        self._camera.check()
+        self._targets.forget(self._now(), lost_only=True)
+        self._diagnostics.publish(self._targets.tracker)
+
+    def _now(self) -> Moment:
+        return Moment(self._stamp, self.get_clock().now().nanoseconds * 1e-9)
+
+    def _catch_up(self) -> None:
+        self._targets.catch_up(CATCH_UP_SECONDS)
+        if self._targets.behind:
+            self._catching_up.trigger()
+
+    def _needs_pixels(self) -> bool:
+        return bool(self._targets.all or self._marking.waiting or self._debug.wanted)
+
+    def _process(self, shot: Shot) -> None:
+        started, targets, header = time.perf_counter(), self._targets, shot.message.header
+        self._stamp = shot.stamp
+        if targets.all:
+            targets.update(self._camera.frame(shot), self._now())
+        self._marking.start_waiting()
+        located = {}
+        if targets.all:
+            located = self._locating.locate(shot, self._camera.frame(shot), targets)
+        self._outputs.publish(header, targets, located)
+        delay = self._now().clock - shot.stamp if shot.stamp else None
+        self._diagnostics.record(time.perf_counter() - started, delay)
+        if self._debug.wanted and self._camera.newest() is shot:
+            frame = self._camera.frame(shot)
+            self._debug.publish_confidence(header, frame, targets)
+            if (click := self._marking.click) is None:
+                self._debug.publish_overlay(header, frame, targets, located)
+            else:
+                self._debug.publish_held(click.shot.message.header, click.frame, click.point)

@@ -1,0 +1,1 @@
+"""Named targets over one stream of frames: their states, events, storage and messages."""

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import pytest
+from geometry_msgs.msg import TwistStamped
+from harness import Process
+from sensor_msgs.msg import RegionOfInterest
+from std_srvs.srv import SetBool
+
+from boost_tracker.sources.simulation import Scene
+
+pytest.importorskip("launch_ros", reason="needs launch, which only an installed ROS 2 has")
+LAUNCH_FILE = Path(__file__).parents[3] / "launch/follow.launch.py"
+
+
+def test_one_launch_file_joins_a_camera_to_a_base(ros):
+    arguments = ["image:=rgb/image", "tracker:=mean_shift", "cmd_vel:=base", "stamped:=true"]
+    command = ["ros2", "launch", LAUNCH_FILE, f"namespace:={ros.namespace}", *arguments]
+    ros.processes.append(launch := Process(command))
+    remaps = ["-r", "image:=rgb/image", "-r", "camera_info:=rgb/camera_info"]
+    ros.start("simulated_camera", *remaps, width=320)
+    commands = ros.listen(TwistStamped, "base")
+    roi = ros.publisher(RegionOfInterest, "boost_tracker/init_roi")
+    ros.matched(roi)
+    x, y, w, h = map(round, Scene(320, 240).view(0).box)
+    roi.publish(RegionOfInterest(x_offset=x, y_offset=y, width=w, height=h))
+    ros.call(SetBool, "follower/enable", SetBool.Request(data=True))
+    ros.wait(lambda: commands and commands[-1].twist.linear.x > 0.3)
+    assert ros.node.count_subscribers(f"{ros.namespace}/rgb/camera_info") == 2
+    assert launch.stop() == 0 and launch.output.count("finished cleanly") == 2
+    ros.wait(lambda: commands[-1].twist.linear.x == 0)

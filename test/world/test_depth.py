@@ -1,0 +1,158 @@
+import cv2
+import numpy as np
+import pytest
+from image_messages import header, image
+
+from boost_tracker.geometry import Box
+from boost_tracker.sources.simulation import RATE, footage
+from boost_tracker.world.depth import TargetRange, matching_depth
+
+BOX = Box(60, 40, 40, 40)
+RED, BLUE = (30, 30, 200), (200, 60, 20)
+
+
+def scene(*things, wall=4000):
+    """Things are (box, millimetres, colour), painted in order over a grey wall."""
+    pixels, depth = np.full((120, 160, 3), 140, np.uint8), np.full((120, 160), wall, np.uint16)
+    for box, millimetres, colour in things:
+        x, y, w, h = map(round, box)
+        pixels[y : y + h, x : x + w], depth[y : y + h, x : x + w] = colour, millimetres
+    return pixels, depth
+
+
+def ranges(*steps):
+    """Steps are (scene, box) at 30 Hz; None is a frame in which the tracker has lost the target."""
+    target = TargetRange()
+    found = [
+        target.update(step[0][0], step[1], step[0][1], index / 30)
+        for index, step in enumerate(steps)
+        if step
+    ]
+    return [each and round(each.z, 2) for each in found]
+
+
+ALONE = scene((BOX, 2000, RED)), BOX
+
+
+def test_a_ring_gives_its_own_range_not_that_of_the_wall_in_its_middle():
+    assert ranges((scene((BOX, 2000, RED), (BOX.grown(0.85), 4000, 140)), BOX)) == [2.0]
+
+
+def test_a_poster_has_the_range_of_its_wall():
+    assert ranges((scene((BOX, 4000, RED)), BOX)) == [4.0]
+
+
+@pytest.mark.parametrize("colour", [RED, BLUE])
+def test_a_cover_never_becomes_the_range_however_long_it_stays(colour):
+    partly = scene((BOX, 2000, RED), (Box(50, 0, 40, 120), 1500, colour)), BOX
+    wholly = scene((Box(50, 0, 60, 120), 1500, colour)), BOX
+    found = ranges(ALONE, *[partly] * 30, *[wholly] * 150, ALONE)
+    assert found == [2.0] * 31 + [None] * 150 + [2.0]
+
+
+def test_two_objects_in_a_new_box_give_no_range_until_one_leaves():
+    both = scene((BOX, 2000, RED), (Box(60, 40, 15, 40), 1000, BLUE)), BOX
+    assert ranges(both, both, ALONE) == [None, None, 2.0]
+
+
+def test_a_target_that_returns_no_depth_does_not_get_the_walls():
+    glass = scene((BOX.grown(0.8), 0, RED)), BOX
+    assert ranges(glass, ALONE, *[glass] * 90) == [None, 2.0] + [None] * 90
+
+
+def test_a_brisk_approach_is_followed_even_when_the_box_keeps_its_size():
+    steps = range(3000, 600, -50)
+    assert ranges(*[(scene((BOX, z, RED)), BOX) for z in steps]) == [z / 1000 for z in steps]
+
+
+def test_a_target_lost_for_a_while_may_return_nearer_but_a_stranger_may_not():
+    assert ranges(ALONE, *[None] * 60, (scene((BOX, 1000, RED)), BOX)) == [2.0, 1.0]
+    assert ranges(ALONE, *[None] * 60, (scene((BOX, 1000, BLUE)), BOX)) == [2.0, None]
+
+
+def test_a_jump_that_the_boxs_size_confirms_is_believed():
+    assert ranges(ALONE, (scene((BOX.grown(2), 1000, RED)), BOX.grown(2))) == [2.0, 1.0]
+
+
+def test_switching_off_the_light_keeps_the_range():
+    pixels, depth = ALONE[0]
+    assert ranges(ALONE, *[((pixels // 4, depth), BOX)] * 5) == [2.0] * 6
+
+
+@pytest.mark.parametrize("hole", [0, np.nan, np.inf, -np.inf, -1])
+def test_holes_give_no_range(hole):
+    assert ranges(((ALONE[0][0], np.full((120, 160), hole, np.float32)), BOX)) == [None]
+
+
+@pytest.mark.parametrize("box", [Box(0, 0, 160, 120), Box(159, 119, 1, 1), Box(0, 5, 160, 1)])
+def test_any_box_on_a_grey_frame_with_smaller_depth_has_a_range(box):
+    pixels, depth = scene()
+    assert ranges(((pixels[..., 0], depth[::2, ::2]), box)) == [4.0]
+
+
+def test_the_simulated_target_keeps_its_range_behind_the_fence():
+    target, errors = TargetRange(), []
+    for index, view in enumerate(footage(13 * RATE, 160, 120)):
+        if view.box and (found := target.update(view.pixels, view.box, view.depth, index / RATE)):
+            errors.append(abs(found.z - view.distance))
+    assert len(errors) > 10 * RATE and max(errors) < 0.05
+
+
+@pytest.fixture
+def plane(data):
+    """The RealSense frames, each with the box around the model plane's blue pixels."""
+    frames = []
+    for path in sorted((data / "rgbd/color").iterdir()):
+        pixels = cv2.imread(str(path))
+        blue = (cv2.subtract(pixels[60:400, 180:520, 0], pixels[60:400, 180:520, 2]) > 45).view(
+            "u1"
+        )
+        x, y, w, h = cv2.boundingRect(cv2.morphologyEx(blue, cv2.MORPH_OPEN, np.ones((3, 3))))
+        depth = cv2.imread(str(data / f"rgbd/depth/{path.stem}.png"), cv2.IMREAD_UNCHANGED)
+        frames.append(((pixels, depth), Box(x + 180, y + 60, w, h)))
+    return frames
+
+
+def test_a_real_plane_under_a_ceiling_has_its_own_range_in_either_unit(plane):
+    metres = [((pixels, (depth / 1000).astype("f4")), box) for (pixels, depth), box in plane]
+    assert all(z and 1.41 <= z <= 1.57 for z in ranges(*plane) + ranges(*metres))
+
+
+@pytest.mark.parametrize("start", [0, 5])
+def test_a_nearer_object_over_a_third_of_the_plane_is_never_its_range(plane, start):
+    for millimetres in 1330, 1200, 600:
+        for third in range(3):
+            frames = plane[:start]
+            for (pixels, depth), (x, y, w, h) in plane[start:20]:
+                pixels, depth = pixels.copy(), depth.copy()
+                part = np.s_[y : y + h, x + third * w // 3 : x + (third + 1) * w // 3]
+                pixels[part], depth[part] = RED, millimetres
+                frames.append(((pixels, depth), Box(x, y, w, h)))
+            found = [z for z in ranges(*frames) if z]
+            assert all(1.41 <= z <= 1.57 for z in found)
+            assert start == 0 or len(found) == 20
+
+
+def depth_message(value, seconds, frame_id="optical", shape=(12, 16)):
+    message = image(np.full(shape, value, np.uint16), "16UC1")
+    message.header = header(seconds, frame_id)
+    return message
+
+
+def test_the_depth_nearest_in_time_is_used_and_the_newest_of_equals():
+    messages = [depth_message(n, seconds) for n, seconds in enumerate((9.96, 9.99, 9.99, 10.03))]
+    assert matching_depth(messages, header(10), (160, 120))[0, 0] == 2
+
+
+@pytest.mark.parametrize(
+    ("messages", "cause"),
+    [
+        ([], "no depth"),
+        ([depth_message(1, 9.5)], "stale.*0.500 s older"),
+        ([depth_message(1, 10, "depth_optical")], "not aligned.*'depth_optical'"),
+        ([depth_message(1, 10, shape=(9, 16))], "not aligned.*16x9"),
+    ],
+)
+def test_unusable_depth_is_refused_with_its_cause(messages, cause):
+    with pytest.raises(ValueError, match=cause):
+        matching_depth(messages, header(10), (160, 120))
