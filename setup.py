@@ -9,6 +9,7 @@ EXTRAS = {
     "report": ["matplotlib>=3.5"],
     "tune": ["optuna>=4"],
     "cluster": ["dask[distributed]"],
+    "net": ["onnx>=1.14", "onnxruntime>=1.16", "pooch>=1.7"],
 }
 EXTRAS["all"] = [requirement for extra in EXTRAS.values() for requirement in extra]
 EXTRAS["test"] = [
@@ -43,6 +44,8 @@ setup(
         shared("config"),
     ],
     install_requires=[
+        "av>=12",
+        "filelock>=3.6",
         "Jinja2>=3",
         "joblib>=1.3",
         "mcap>=1.3",
