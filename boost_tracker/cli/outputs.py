@@ -2,11 +2,10 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
 
+from boost_tracker.files import replacing as replacing
 from boost_tracker.parameter_files import read_parameters
 from boost_tracker.sources.label_files import RESULT_COLUMNS, read_labels
 
@@ -46,25 +45,6 @@ def holds_checked_labels(path: Path) -> bool:
     with path.open("rb") as file:
         header = file.readline(200).lower()
     return b"frame" in header and b"checked" in header
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """A text file that takes the place of `path` only once it is whole and on the disk."""
-    if path.exists() and not path.is_file():
-        with path.open("w", encoding="utf-8", newline="") as device:
-            yield device
-        return
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _persons_work(path: Path) -> str:
