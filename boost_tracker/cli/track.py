@@ -14,13 +14,13 @@ from boost_tracker.extras import require
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.options import Spec
-from boost_tracker.sources.base import SECOND, Shot
+from boost_tracker.sources.base import SECOND, RecordedFrame
 from boost_tracker.sources.label_files import RowWriter
 from boost_tracker.sources.videos import video_writer
 from boost_tracker.targets.targets import DEFAULT_ID, FORGET_AFTER, Moment, Targets
 from boost_tracker.trackers.base import Result
 
-Sink = Callable[[Shot, Result], object]
+Sink = Callable[[RecordedFrame, Result], object]
 
 _FORGET_AFTER = Spec(FORGET_AFTER, "", 0, float("inf"))
 _DROPPED = Result(None, 0.0)
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
     targets.forget_after = float(_FORGET_AFTER.checked("forget_after", given))
 
     source = inputs.one_source(arguments)
-    first, shots = source.shots_from(arguments.start)
+    first, shots = source.frames_from(arguments.start)
     marked = targets.mark(id, Frame(first.pixels), arguments.roi, now=_moment(first))
     later = ((s, targets.update(Frame(s.pixels), _moment(s)).get(id, _DROPPED)) for s in shots)
 
@@ -68,7 +68,7 @@ def run(arguments: Namespace) -> int:
     return INTERRUPTED if stop.is_set() else 0
 
 
-def _moment(shot: Shot) -> Moment:
+def _moment(shot: RecordedFrame) -> Moment:
     return Moment(shot.stamp / SECOND, shot.recorded / SECOND)
 
 
@@ -88,7 +88,7 @@ def _bag(folder: Path, id: str) -> Iterator[Sink]:
 
 
 @contextmanager
-def _video(path: Path, id: str, rate: float, first: Shot) -> Iterator[Sink]:
+def _video(path: Path, id: str, rate: float, first: RecordedFrame) -> Iterator[Sink]:
     height, width = first.pixels.shape[:2]
     with video_writer(path, rate, (width, height)) as write:
         yield lambda shot, result: write(

@@ -14,7 +14,7 @@ DEFAULT_RATE = 30.0
 
 
 @dataclass(frozen=True)
-class Shot:
+class RecordedFrame:
     """One decoded frame. `stamp` is its header's and `recorded` its arrival, in nanoseconds."""
 
     index: int
@@ -22,6 +22,9 @@ class Shot:
     recorded: int
     pixels: NDArray[np.uint8]
     frame_id: str = "camera"
+
+
+Shot = RecordedFrame
 
 
 class Source(ABC):
@@ -40,11 +43,11 @@ class Source(ABC):
         self.warnings: dict[str, str] = {}
         """What was wrong with the recording but did not stop the reading, by its subject."""
 
-    def __iter__(self) -> Iterator[Shot]:
+    def __iter__(self) -> Iterator[RecordedFrame]:
         """The frames in recorded order. One that cannot be decoded is skipped, with its index."""
         seen, skipped, cause = 0, 0, ""
         for item in self._read():
-            if isinstance(item, Shot):
+            if isinstance(item, RecordedFrame):
                 yield item
             else:
                 skipped, cause = skipped + 1, cause or f"frame {seen}: {item}"
@@ -60,7 +63,7 @@ class Source(ABC):
             self.warnings["short"] = f"{self.path}: only {seen} of {self.count} frames are readable"
         self.count = seen
 
-    def shots_from(self, start: int) -> tuple[Shot, Iterator[Shot]]:
+    def frames_from(self, start: int) -> tuple[RecordedFrame, Iterator[RecordedFrame]]:
         """The first frame at or after this index, and those that follow it."""
         shots = iter(self)
         for shot in shots:
@@ -68,12 +71,14 @@ class Source(ABC):
                 return shot, shots
         raise ValueError(f"cannot start on frame {start}: {self.path} has {self.count} frames")
 
+    shots_from = frames_from
+
     @abstractmethod
     def rate(self) -> float:
         """Frames a second."""
 
     @abstractmethod
-    def _read(self) -> Iterator[Shot | ValueError]:
+    def _read(self) -> Iterator[RecordedFrame | ValueError]:
         """Each frame, or the reason why it cannot be decoded."""
 
 

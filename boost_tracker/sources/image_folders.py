@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from boost_tracker.imaging.decoding import Decoder
-from boost_tracker.sources.base import SECOND, Shot, Source, visible_children
+from boost_tracker.sources.base import SECOND, RecordedFrame, Source, visible_children
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
 
@@ -24,11 +24,11 @@ class ImageFolder(Source):
     def rate(self) -> float:
         return self._rate
 
-    def _read(self) -> Iterator[Shot | ValueError]:
+    def _read(self) -> Iterator[RecordedFrame | ValueError]:
         decoder = Decoder()
         for index, file in enumerate(self.files):
             stamp = round(index * SECOND / self._rate)
             try:
-                yield Shot(index, stamp, stamp, decoder.decode_file(file.read_bytes()))
+                yield RecordedFrame(index, stamp, stamp, decoder.decode_file(file.read_bytes()))
             except (OSError, ValueError) as error:
                 yield ValueError(f"{file.name}: {error}")

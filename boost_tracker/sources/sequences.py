@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boost_tracker.extras import require
-from boost_tracker.sources.base import DEFAULT_RATE, Shot, Source, visible_children
+from boost_tracker.sources.base import DEFAULT_RATE, RecordedFrame, Source, visible_children
 from boost_tracker.sources.image_folders import ImageFolder, images_in
 from boost_tracker.sources.label_files import read_labels
 from boost_tracker.sources.labels import Label, Labels
@@ -80,7 +80,7 @@ class Sequence:
         return labels.without_drafts() if checked_only else labels
 
 
-def with_labels(source: Source, labels: Labels) -> Iterator[tuple[Shot, Label | None]]:
+def with_labels(source: Source, labels: Labels) -> Iterator[tuple[RecordedFrame, Label | None]]:
     """Each frame with its label, from the first that has a box. ValueError if they do not fit."""
     if not labels.fit(source.count):
         # The container's count may be wrong, so the frames are counted before refusing.

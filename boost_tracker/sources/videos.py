@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boost_tracker.limits import check_frame_size
-from boost_tracker.sources.base import DEFAULT_RATE, SECOND, Shot, Source
+from boost_tracker.sources.base import DEFAULT_RATE, SECOND, RecordedFrame, Source
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
 _CODECS = {".mp4": "mp4v", ".mkv": "mp4v", ".mov": "mp4v", ".avi": "MJPG"}
@@ -29,7 +29,7 @@ class Video(Source):
     def rate(self) -> float:
         return self._rate
 
-    def _read(self) -> Iterator[Shot]:
+    def _read(self) -> Iterator[RecordedFrame]:
         with _opened(self.path) as video:
             video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
             # This one release, Jazzy's, turns a phone's portrait video the wrong way.
@@ -44,7 +44,7 @@ class Video(Source):
                 # Raw streams have no times, and old OpenCV gives 0 for a file's last frames.
                 given = round(video.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
                 stamp = given if given > stamp else stamp + round(SECOND / self._rate)
-                yield Shot(index, stamp, stamp, np.asarray(pixels, np.uint8))
+                yield RecordedFrame(index, stamp, stamp, np.asarray(pixels, np.uint8))
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import yaml
 from boost_tracker.imaging.decoding import Decoder
 from boost_tracker.sources.bags.definitions import IMAGE_TYPES, deserialized, stamp_of
 from boost_tracker.sources.bags.storage import Record, Topic, indexed_topics, read_records
-from boost_tracker.sources.base import DEFAULT_RATE, SECOND, Shot, Source
+from boost_tracker.sources.base import DEFAULT_RATE, SECOND, RecordedFrame, Source
 
 
 class Bag:
@@ -103,12 +103,12 @@ class BagCamera(Source):
         span = times[-1] - times[0] if times else 0
         return (len(times) - 1) * SECOND / span if span > 0 else DEFAULT_RATE
 
-    def _read(self) -> Iterator[Shot | ValueError]:
+    def _read(self) -> Iterator[RecordedFrame | ValueError]:
         decoder = Decoder()
         for index, record in enumerate(self.bag.records(self.topic)):
             try:
                 message = deserialized(record)
                 header, pixels = message.header, decoder.decode(message)
-                yield Shot(index, stamp_of(message), record.time, pixels, header.frame_id)
+                yield RecordedFrame(index, stamp_of(message), record.time, pixels, header.frame_id)
             except ValueError as error:
                 yield error

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rosbags.rosbag2 import Writer
 
 from boost_tracker.sources.bags.definitions import DETECTIONS, ros2_types
-from boost_tracker.sources.base import SECOND, Shot
+from boost_tracker.sources.base import SECOND, RecordedFrame
 from boost_tracker.targets.messages import Messages
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def detections_bag(folder: Path) -> Iterator[Callable[[int, bytes], None]]:
         writer.close()
 
 
-def serialized_results(shot: Shot, results: Mapping[str, "Result"]) -> bytes:
+def serialized_results(shot: RecordedFrame, results: Mapping[str, "Result"]) -> bytes:
     """The Detection2DArray that the node publishes for this frame."""
     store = ros2_types()
     stamp = store.types["builtin_interfaces/msg/Time"](*divmod(shot.stamp, SECOND))
