@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
         require("--report", "matplotlib", "jinja2")
     parameters = inputs.parameters(arguments)
     named = (inputs.contender(spec, parameters, peers=True) for spec in arguments.tracker or [None])
-    contenders = list({contender.name: contender for contender in named}.values())
+    configs = list({config.name: config for config in named}.values())
     sequences = inputs.sequences(arguments, arguments.sources, arguments.labels)
     if (arguments.roi or arguments.start) and all(sequence.labelled for sequence in sequences):
         warn(["--roi and --start are not used: trackers start from the first label"])
@@ -29,8 +29,8 @@ def run(arguments: Namespace) -> int:
     protocol = Protocol(
         arguments.realtime, arguments.checked_only, bool(arguments.report), roi, arguments.start
     )
-    for contender in contenders:
-        contender.create()  # Kernels compile once here, not in every worker.
+    for config in configs:
+        config.create()  # Kernels compile once here, not in every worker.
 
     done: dict[int, SequenceScores | Failure] = {}
     # In real time, a neighbour's load would change the result.
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
         suppress(KeyboardInterrupt),
     ):
         portable = [each.absolute() if arguments.scheduler else each for each in sequences]
-        jobs = [partial(score_sequence, each, contenders, protocol) for each in portable]
+        jobs = [partial(score_sequence, each, configs, protocol) for each in portable]
         for number, result in workers.run(jobs):
             done[number] = result
             bar.update()
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
     results = {each.name: done.get(i, Failure("interrupted")) for i, each in enumerate(sequences)}
     scored = {name: each for name, each in results.items() if not isinstance(each, Failure)}
     failures = {name: each.cause for name, each in results.items() if isinstance(each, Failure)}
-    evaluation = Evaluation(contenders, scored, failures, arguments.realtime)
+    evaluation = Evaluation(configs, scored, failures, arguments.realtime)
     problems = [
         f"{sequences[number].name}: {result.cause}" if sequences[1:] else result.cause
         for number, result in sorted(done.items())
@@ -83,13 +83,13 @@ def _write(evaluation: Evaluation, arguments: Namespace) -> None:
 
 def _shortfalls(evaluation: Evaluation, floors: list[tuple[str, float]]) -> list[str]:
     """Peers are there for comparison, and face the floors only when they run alone."""
-    ours = [contender for contender in evaluation.contenders if not contender.is_peer]
+    ours = [config for config in evaluation.configs if not config.is_baseline]
     found = []
-    for contender in ours or evaluation.contenders:
+    for config in ours or evaluation.configs:
         for figure, floor in floors:
-            value = evaluation.totals[contender.name].figures.get(figure, math.nan)
+            value = evaluation.totals[config.name].figures.get(figure, math.nan)
             if math.isnan(value):
-                found.append(f"--fail-under: these labels give {contender.name} no {figure}")
+                found.append(f"--fail-under: these labels give {config.name} no {figure}")
             elif value < floor:
-                found.append(f"--fail-under: {contender.name} has {figure} {value:.4f} < {floor:g}")
+                found.append(f"--fail-under: {config.name} has {figure} {value:.4f} < {floor:g}")
     return found

@@ -10,7 +10,7 @@ from boost_tracker.cli import inputs
 from boost_tracker.cli.console import complain, progress, warn
 from boost_tracker.cli.outputs import TUNED_TITLE, check_outputs, replacing
 from boost_tracker.evaluation.clips import Clip, ClipScore, parted
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import mean
 from boost_tracker.evaluation.parallel import Failure, Workers
 from boost_tracker.extras import require
@@ -96,9 +96,9 @@ def _clips(arguments: Namespace) -> tuple[list[Clip], list[Clip]]:
     return [clip for clip in clips if clip not in held], held
 
 
-def _scores(workers: Workers, contender: Contender, clips: list[Clip]) -> Scores:
+def _scores(workers: Workers, config: TrackerConfig, clips: list[Clip]) -> Scores:
     """The scores of the clips that can be run; the others are reported."""
-    results = dict(workers.run([partial(clip.score, contender) for clip in clips]))
+    results = dict(workers.run([partial(clip.score, config) for clip in clips]))
     scores = {}
     for number, clip in enumerate(clips):
         if isinstance(result := results[number], Failure):
@@ -124,7 +124,7 @@ def _warn_of_footage(scores: Scores) -> None:
         warn([f"{drafts} of {labels} labels are a tracker's unchecked drafts: see --checked-only"])
 
 
-def _parameter_file(chosen: Contender, parameters: dict[str, Any], summary: list[str]) -> str:
+def _parameter_file(chosen: TrackerConfig, parameters: dict[str, Any], summary: list[str]) -> str:
     """Every option of the tracker, beside whatever else --config gave the node."""
     values, comments = parameters | {"tracker": chosen.tracker}, {}
     for name, spec in options_class(chosen.tracker).specs().items():

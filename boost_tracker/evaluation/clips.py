@@ -9,7 +9,7 @@ from itertools import dropwhile
 
 import cv2
 
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import accuracy
 from boost_tracker.evaluation.running import run
 from boost_tracker.sources.base import Shot
@@ -40,7 +40,7 @@ class Clip:
         boxes = [(key, label.box) for key, label in sorted(rows.items())]
         return hashlib.sha256(repr((self.name, self.sequence.topic, boxes)).encode()).hexdigest()
 
-    def score(self, contender: Contender, deadline: float = math.inf) -> "ClipScore":
+    def score(self, config: TrackerConfig, deadline: float = math.inf) -> "ClipScore":
         """Run from the first box; TimeoutError once the Unix time `deadline` has passed."""
         cv2.setNumThreads(1)
         source, labels = self.sequence.open(), self.sequence.read_labels(self.checked_only)
@@ -53,8 +53,8 @@ class Clip:
                     return
                 yield shot, label
 
-        outcome = run([contender], dropwhile(lambda item: item[0].index < self.start, footage()))
-        figures = accuracy(outcome.runs[contender.name].boxes[outcome.labelled], outcome.truth)
+        outcome = run([config], dropwhile(lambda item: item[0].index < self.start, footage()))
+        figures = accuracy(outcome.runs[config.name].boxes[outcome.labelled], outcome.truth)
         drafts = sum(label.checked is False for label in outcome.labels if label)
         return ClipScore(figures, len(outcome.labelled), drafts, list(source.warnings.values()))
 

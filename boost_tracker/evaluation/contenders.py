@@ -1,55 +1,5 @@
-"""A tracker with its settings, as the command line names one."""
+"""The old name of `TrackerConfig`, until its last importer has moved."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from boost_tracker.evaluation.configs import TrackerConfig
 
-from boost_tracker.evaluation.peers import Peer
-from boost_tracker.options import TrackerOptions
-from boost_tracker.parameter_files import parse_value, read_parameters, tracker_options
-from boost_tracker.trackers.base import Tracker
-from boost_tracker.trackers.registry import DEFAULT_TRACKER, create_tracker
-
-PEER_PREFIX = "opencv:"
-
-
-@dataclass(frozen=True)
-class Contender:
-    """`name` is what tables call it; `tracker` is one of ours or `opencv:<peer>`."""
-
-    name: str
-    tracker: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def parse(cls, spec: str | None, parameters: Mapping[str, Any] | None = None) -> "Contender":
-        """From `cascade`, `cascade,use_oss=false`, `opencv:csrt` or a parameter file's path.
-
-        `parameters` supply the options that the text leaves out, and the tracker if it is None.
-        """
-        given = dict(parameters or {})
-        name = spec or str(given.get("tracker", DEFAULT_TRACKER))
-        tracker, *pairs = name.split(",") if spec else [name]
-        if spec and Path(spec).suffix.lower() in (".yaml", ".yml"):
-            given |= read_parameters(spec)
-            tracker, pairs = str(given.get("tracker", DEFAULT_TRACKER)), []
-        if not all("=" in pair for pair in pairs):
-            raise ValueError(f"{name!r} is not of the form TRACKER,option=value,option=value")
-        changes = dict(pair.split("=", 1) for pair in pairs)
-        if tracker.startswith(PEER_PREFIX):
-            if set(changes) - {"models"}:
-                raise ValueError(f"{name!r}: the only option of a peer is models=DIR")
-            Peer(tracker.removeprefix(PEER_PREFIX), **changes)
-            return cls(tracker, tracker, changes)
-        given |= {f"{tracker}.{key.strip()}": parse_value(v.strip()) for key, v in changes.items()}
-        return cls(name, tracker, tracker_options(given, tracker))
-
-    @property
-    def is_peer(self) -> bool:
-        return self.tracker.startswith(PEER_PREFIX)
-
-    def create(self) -> Tracker[TrackerOptions] | Peer:
-        if self.is_peer:
-            return Peer(self.tracker.removeprefix(PEER_PREFIX), **self.options)
-        return create_tracker(self.tracker, **self.options)
+Contender = TrackerConfig

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-OVERLAP_THRESHOLDS = np.linspace(0, 1, 21)
+IOU_THRESHOLDS = np.linspace(0, 1, 21)
 ERROR_THRESHOLDS = np.arange(51)
-HIT_OVERLAP = 0.5
+HIT_IOU = 0.5
 PRECISION_PIXELS = 20
 
 
@@ -28,7 +28,7 @@ def has_box(boxes: Floats) -> NDArray[np.bool_]:
     return ~np.isnan(boxes[:, 0])
 
 
-def overlaps(boxes: Floats, truth: Floats) -> Floats:
+def ious(boxes: Floats, truth: Floats) -> Floats:
     """Intersection over union for each frame; 0 where either has no box."""
     low = np.maximum(boxes[:, :2], truth[:, :2])
     high = np.minimum(boxes[:, :2] + boxes[:, 2:], truth[:, :2] + truth[:, 2:])
@@ -46,9 +46,9 @@ def centre_errors(boxes: Floats, truth: Floats) -> Floats:
 
 
 def success_curve(boxes: Floats, truth: Floats) -> Floats:
-    """The share of frames with a target whose overlap is above each of OVERLAP_THRESHOLDS."""
-    found = overlaps(boxes, truth)[has_box(truth)]
-    return np.array([mean(found > threshold) for threshold in OVERLAP_THRESHOLDS])
+    """The share of frames with a target whose overlap is above each of IOU_THRESHOLDS."""
+    found = ious(boxes, truth)[has_box(truth)]
+    return np.array([mean(found > threshold) for threshold in IOU_THRESHOLDS])
 
 
 def precision_curve(boxes: Floats, truth: Floats) -> Floats:
@@ -59,7 +59,7 @@ def precision_curve(boxes: Floats, truth: Floats) -> Floats:
 
 def recovery_times(boxes: Floats, truth: Floats, seconds: Floats) -> list[float]:
     """For each return of the target, the time to the first hit; NaN if it leaves before one."""
-    hit = overlaps(boxes, truth) > HIT_OVERLAP
+    hit = ious(boxes, truth) > HIT_IOU
     present = has_box(truth)
     times = []
     for stay in np.split(np.arange(len(truth)), np.flatnonzero(np.diff(present)) + 1)[1:]:
@@ -71,13 +71,13 @@ def recovery_times(boxes: Floats, truth: Floats, seconds: Floats) -> list[float]
 
 def accuracy(boxes: Floats, truth: Floats) -> dict[str, float]:
     """auc, sr50, hits, precision, f, phantom and wrong, as docs/evaluation.md defines them."""
-    overlap, present, reported = overlaps(boxes, truth), has_box(truth), has_box(boxes)
+    overlap, present, reported = ious(boxes, truth), has_box(truth), has_box(boxes)
     # The harmonic mean of total / reported and total / present (Lukezic et al., 2018).
     counted = int(reported.sum() + present.sum())
     return {
         "auc": mean(success_curve(boxes, truth)),
-        "sr50": mean(overlap[present] > HIT_OVERLAP),
-        "hits": int((overlap > HIT_OVERLAP).sum()),
+        "sr50": mean(overlap[present] > HIT_IOU),
+        "hits": int((overlap > HIT_IOU).sum()),
         "precision": float(precision_curve(boxes, truth)[PRECISION_PIXELS]),
         "f": 2 * float(overlap.sum()) / counted if counted else np.nan,
         "phantom": mean(reported[~present]),
@@ -94,3 +94,7 @@ def speed(milliseconds: Floats) -> dict[str, float]:
         "p99": float(np.percentile(milliseconds, 99)),
         "max_ms": float(milliseconds.max()),
     }
+
+
+# The old names, until their last importer has moved.
+overlaps, HIT_OVERLAP = ious, HIT_IOU

@@ -22,7 +22,7 @@ def as_html(evaluation: Evaluation) -> str:
     totals = evaluation.totals.values()
     plots = {}
     if all(score.curves for score in totals):
-        success = ((metrics.OVERLAP_THRESHOLDS, score.curves["success"]) for score in totals)
+        success = ((metrics.IOU_THRESHOLDS, score.curves["success"]) for score in totals)
         precision = ((metrics.ERROR_THRESHOLDS, score.curves["precision"]) for score in totals)
         plots["Success"] = _plot(success, "overlap", "share of frames above")
         plots["Precision"] = _plot(precision, "centre error (pixels)", "share of frames within")

@@ -9,7 +9,7 @@ from typing import Any
 
 from boost_tracker import __version__
 from boost_tracker.evaluation import metrics
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.scoring import Score, SequenceScores, total
 
 JSON_VERSION = 1
@@ -37,7 +37,7 @@ FIGURES = {
 class Evaluation:
     """`failures` holds the cause for each sequence that gave no scores."""
 
-    contenders: list[Contender]
+    configs: list[TrackerConfig]
     sequences: dict[str, SequenceScores]
     failures: dict[str, str]
     realtime: bool
@@ -45,8 +45,8 @@ class Evaluation:
     @cached_property
     def totals(self) -> dict[str, Score]:
         return {
-            contender.name: total(each.scores[contender.name] for each in self.sequences.values())
-            for contender in self.contenders
+            config.name: total(each.scores[config.name] for each in self.sequences.values())
+            for config in self.configs
         }
 
     def notes(self) -> list[str]:
@@ -90,7 +90,7 @@ class Evaluation:
             "version": JSON_VERSION,
             "boost_tracker": __version__,
             "realtime": self.realtime,
-            "trackers": {c.name: {"tracker": c.tracker, **c.options} for c in self.contenders},
+            "trackers": {c.name: {"tracker": c.tracker, **c.options} for c in self.configs},
             "total": _figures(self.totals),
             "sequences": {name: _figures(each.scores) for name, each in sequences},
             "labels": {name: each.labels and asdict(each.labels) for name, each in sequences},
@@ -99,7 +99,7 @@ class Evaluation:
                 for name, score in self.totals.items()
             },
             "thresholds": {
-                "success": metrics.OVERLAP_THRESHOLDS.round(2).tolist(),
+                "success": metrics.IOU_THRESHOLDS.round(2).tolist(),
                 "precision": metrics.ERROR_THRESHOLDS.tolist(),
             },
             "warnings": self.warnings(),

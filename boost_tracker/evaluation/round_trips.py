@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from boost_tracker.evaluation.contenders import Contender
-from boost_tracker.evaluation.metrics import HIT_OVERLAP, mean
+from boost_tracker.evaluation.configs import TrackerConfig
+from boost_tracker.evaluation.metrics import HIT_IOU, mean
 from boost_tracker.geometry import Box
 from boost_tracker.sources.base import Shot
 
@@ -18,15 +18,15 @@ TRIP_BYTES = 256 * 2**20
 class RoundTrips:
     """After each stretch of frames, a new tracker follows the box back to where it began."""
 
-    def __init__(self, contenders: Iterable[Contender]) -> None:
-        self._contenders = list(contenders)
+    def __init__(self, configs: Iterable[TrackerConfig]) -> None:
+        self._configs = list(configs)
         self._stretch: list[tuple[Shot, Mapping[str, Box | None]]] = []
         self._trips: dict[str, list[tuple[Box, Box | None]]] = {
-            contender.name: [] for contender in self._contenders
+            config.name: [] for config in self._configs
         }
 
     def add(self, shot: Shot, boxes: Mapping[str, Box | None]) -> None:
-        """The next frame, with each contender's box on the way forward."""
+        """The next frame, with each config's box on the way forward."""
         self._stretch.append((shot, boxes))
         if len(self._stretch) > min(TRIP_FRAMES, TRIP_BYTES // shot.pixels.nbytes):
             self._go_back()
@@ -39,22 +39,22 @@ class RoundTrips:
         return {
             "forward_backward_px": float(np.median(misses)) if misses else math.nan,
             "returned": mean(
-                bool(end and start.overlap(end) > HIT_OVERLAP) for start, end in trips
+                bool(end and start.overlap(end) > HIT_IOU) for start, end in trips
             ),
         }
 
     def _go_back(self) -> None:
         stretch, self._stretch = self._stretch, self._stretch[-1:]
-        for contender in self._contenders:
-            seen = [(i, box) for i, (_, by) in enumerate(stretch) if (box := by[contender.name])]
+        for config in self._configs:
+            seen = [(i, box) for i, (_, by) in enumerate(stretch) if (box := by[config.name])]
             if len(seen) < 2:
                 continue
             (first, start), (last, turn) = seen[0], seen[-1]
-            tracker, end = contender.create(), None
+            tracker, end = config.create(), None
             try:
                 tracker.init(stretch[last][0].pixels, turn)
             except ValueError:  # The box was on its way out of the frame.
                 continue
             for shot, _ in reversed(stretch[first:last]):
                 end = tracker.update(shot.pixels).box
-            self._trips[contender.name].append((start, end))
+            self._trips[config.name].append((start, end))

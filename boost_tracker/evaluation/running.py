@@ -2,29 +2,35 @@
 
 import math
 import time
+import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import Floats
+from boost_tracker.evaluation.protocols import PROTOCOLS, Protocol, Staged, vanish
 from boost_tracker.geometry import Box
 from boost_tracker.sources.base import SECOND, Shot
-from boost_tracker.sources.labels import Label
+from boost_tracker.sources.labels import Label, Labels
 from boost_tracker.sources.sequences import Sequence, with_labels
 
 NO_BOX = Box(*[math.nan] * 4)
+
+Labelled = tuple[Shot, Label | None]
 
 
 class Runner:
     """One tracker on its way through a sequence, and what it has reported so far."""
 
-    def __init__(self, contender: Contender, first: Shot, box: Box, realtime: bool = False) -> None:
-        self.tracker = contender.create()
-        self.tracker.init(first.pixels, box)
+    def __init__(self, config: TrackerConfig, first: Shot, box: Box, realtime: bool = False) -> None:
+        self.tracker = config.create()
+        self._first_stamp = first.stamp
+        self.tracker.init(first.pixels, box, 0.0)
         self.box: Box | None = box
         self._realtime = realtime
         self._busy_until = first.recorded
@@ -37,7 +43,7 @@ class Runner:
             self._rows.extend((*self._rows[-6:-1], math.nan))
             return
         start = time.perf_counter_ns()
-        result = self.tracker.update(shot.pixels)
+        result = self.tracker.update(shot.pixels, (shot.stamp - self._first_stamp) / SECOND)
         elapsed = time.perf_counter_ns() - start
         self.box = result.box
         self._busy_until = max(self._busy_until, shot.recorded) + elapsed
@@ -81,14 +87,14 @@ class Outcome:
 
 
 def run(
-    contenders: Iterable[Contender],
-    footage: Iterable[tuple[Shot, Label | None]],
+    configs: Iterable[TrackerConfig],
+    footage: Iterable[Labelled],
     realtime: bool = False,
     watch: Callable[[Shot, dict[str, Box | None]], None] | None = None,
 ) -> Outcome:
     """Start on the first frame's label, and take turns so that machine noise hits all alike.
 
-    `watch` is shown each frame with each contender's box.
+    `watch` is shown each frame with each config's box.
     """
     runners: dict[str, Runner] = {}
     frames, times, labels = [], [], []
@@ -98,7 +104,7 @@ def run(
         if not runners:
             if label is None or label.box is None:
                 raise ValueError(f"frame {shot.index} has no box to start from")
-            runners = {c.name: Runner(c, shot, label.box, realtime) for c in contenders}
+            runners = {c.name: Runner(c, shot, label.box, realtime) for c in configs}
         if watch:
             watch(shot, {name: runner.box for name, runner in runners.items()})
         frames.append(shot.index)
@@ -109,15 +115,46 @@ def run(
 
 
 def run_sequence(
-    contenders: Iterable[Contender], sequence: Sequence, frames: int | None = None
+    configs: Iterable[TrackerConfig],
+    sequence: Sequence,
+    frames: int | None = None,
+    protocol: str | Protocol = "plain",
 ) -> Outcome:
-    """`run` on a labelled sequence, or on its first `frames`."""
-    return run(contenders, islice(with_labels(sequence.open(), sequence.read_labels()), frames))
+    """`run` on a labelled sequence under a protocol, or on the first `frames` of that."""
+    return run(configs, islice(footage_of(sequence, protocol), frames))
+
+
+def footage_of(sequence: Sequence, protocol: str | Protocol = "plain") -> Iterator[Labelled]:
+    """A sequence's frames and labels from its first box on, as a protocol changes them."""
+    labels = sequence.read_labels()
+    change = protocol_for(protocol, sequence) if isinstance(protocol, str) else protocol
+    return staged(change, with_labels(sequence.open(), labels), labels)
+
+
+def protocol_for(name: str, sequence: Sequence) -> Protocol:
+    """The named protocol. Each sequence's target returns at a place of its own, on every run."""
+    if name == "vanish":
+        return partial(vanish, seed=zlib.crc32(sequence.name.encode(errors="replace")))
+    return PROTOCOLS[name]
+
+
+def staged(protocol: Protocol, footage: Iterable[Labelled], labels: Labels) -> Iterator[Labelled]:
+    """Apply a protocol. Between labels it works on an estimated box, and no label is made up."""
+    latest: list[Labelled] = []
+
+    def pairs() -> Staged:
+        for shot, label in footage:
+            latest[:] = [(shot, label)]
+            yield shot.pixels, label.box if label else labels.estimate(shot)
+
+    for pixels, box in protocol(pairs()):
+        shot, label = latest[0]
+        yield replace(shot, pixels=pixels), label and label._replace(box=box)
 
 
 def _with_next_arrival(
-    footage: Iterable[tuple[Shot, Label | None]],
-) -> Iterator[tuple[tuple[Shot, Label | None], int | None]]:
+    footage: Iterable[Labelled],
+) -> Iterator[tuple[Labelled, int | None]]:
     for item, following in pairwise(chain(footage, [None])):
         if item:
             yield item, following[0].recorded if following else None

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from boost_tracker.evaluation import metrics
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import Floats
-from boost_tracker.evaluation.moments import Picture, worst_pictures
+from boost_tracker.evaluation.failure_frames import Picture, worst_pictures
 from boost_tracker.evaluation.round_trips import RoundTrips
 from boost_tracker.evaluation.running import Outcome, Run, run
 from boost_tracker.geometry import Box
@@ -62,23 +62,23 @@ class SequenceScores:
 
 
 def score_sequence(
-    sequence: Sequence, contenders: list[Contender], protocol: Protocol
+    sequence: Sequence, configs: list[TrackerConfig], protocol: Protocol
 ) -> SequenceScores:
-    """Run every contender once from the first box, on one thread."""
+    """Run every config once from the first box, on one thread."""
     cv2.setNumThreads(1)
     source, trips = sequence.open(), None
     if sequence.labelled:
         labels = sequence.read_labels(protocol.checked_only)
     elif protocol.roi:
         labels = Labels("--roi with --start", {protocol.start: Label(protocol.roi)}, "")
-        trips = RoundTrips(contenders)
+        trips = RoundTrips(configs)
     else:
         raise ValueError(
             f"{sequence.path} has no labels: give --labels or --labels-topic, "
             "or --roi for the figures that need none"
         )
     watch = trips.add if trips else None
-    outcome = run(contenders, with_labels(source, labels), protocol.realtime, watch)
+    outcome = run(configs, with_labels(source, labels), protocol.realtime, watch)
     scores = {}
     for name, result in outcome.runs.items():
         score = _alone(outcome, result, trips.figures(name)) if trips else _against(outcome, result)
@@ -127,7 +127,7 @@ def _against(outcome: Outcome, result: Run) -> Score:
         "success": metrics.success_curve(boxes, truth),
         "precision": metrics.precision_curve(boxes, truth),
     }
-    overlap = np.where(metrics.has_box(truth), metrics.overlaps(boxes, truth), np.nan)
+    overlap = np.where(metrics.has_box(truth), metrics.ious(boxes, truth), np.nan)
     timeline = np.column_stack([np.array(outcome.frames)[rows], overlap])
     return Score(figures, curves, _timed(result), timeline)
 

@@ -20,7 +20,7 @@ from optuna.trial import TrialState
 
 from boost_tracker import __version__
 from boost_tracker.evaluation.clips import OUT_OF_TIME, Clip
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import mean
 from boost_tracker.evaluation.parallel import Failure, Workers
 from boost_tracker.options import Spec
@@ -37,7 +37,7 @@ class Search:
     """Raises `metric` on the clips, starting from `base`, whose score there is `base_score`."""
 
     def __init__(
-        self, journal: Path, base: Contender, clips: list[Clip], metric: str, base_score: float
+        self, journal: Path, base: TrackerConfig, clips: list[Clip], metric: str, base_score: float
     ) -> None:
         self._tracker, self._clips, self._metric = base.tracker, clips, metric
         specs = options_class(base.tracker).specs()
@@ -70,8 +70,8 @@ class Search:
         return len(self._study.get_trials(False, [TrialState.COMPLETE])) - 1
 
     @property
-    def best(self) -> Contender:
-        return self._contender(self._study.best_params)
+    def best(self) -> TrackerConfig:
+        return self._config(self._study.best_params)
 
     @property
     def best_score(self) -> float:
@@ -87,7 +87,7 @@ class Search:
             wanted = -(-workers.count // len(self._clips))
             batch = [self._ask() for _ in range(min(wanted, trials - tried if trials else wanted))]
             jobs = [
-                partial(clip.score, self._contender(trial.params), deadline)
+                partial(clip.score, self._config(trial.params), deadline)
                 for trial in batch
                 for clip in self._clips
             ]
@@ -112,14 +112,14 @@ class Search:
         )
         return self._study.ask(self._space)
 
-    def _contender(self, params: Mapping[str, Any]) -> Contender:
+    def _config(self, params: Mapping[str, Any]) -> TrackerConfig:
         # Rounded before it is scored, so that the file holds exactly what was measured.
         short = {
             name: float(f"{value:.4g}") if isinstance(value, float) else value
             for name, value in params.items()
             if value != self._base[name]
         }
-        return Contender("tuned", self._tracker, self._base | short)
+        return TrackerConfig("tuned", self._tracker, self._base | short)
 
 
 def _distribution(spec: Spec) -> BaseDistribution:

@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TextIO
 
@@ -18,17 +18,22 @@ MAX_TITLE_LINES = 200
 MAX_COORDINATE = 1e6
 
 RESULT_COLUMNS = ("frame", "stamp", "id", "x", "y", "w", "h", "score")
-LABEL_COLUMNS = (*RESULT_COLUMNS, "checked")
+LABEL_COLUMNS = (*RESULT_COLUMNS, "checked", "drawn", "footage")
+POSITION_COLUMNS = (
+    *(f"{vector}_{axis}" for vector in ("position", "velocity") for axis in "xyz"),
+    "position_frame",
+)
 
 _ALIASES = {"left": "x", "top": "y", "width": "w", "height": "h", "frame_index": "frame"}
 _ALIASES |= {"xmin": "x", "ymin": "y", "x1": "x", "y1": "y", "xmax": "x2", "ymax": "y2"}
 _MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-")
-_FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
+_FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": None}
 _COMMENT = re.compile(r"^ *[#%]+(?!N/A) *")
 _THOUSANDS = re.compile(r"[1-9],[0-9]{3}")
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\s]")
 
+Cell = str | float | None
 Row = tuple[int, list[str]]
 
 
@@ -40,11 +45,27 @@ class RowWriter:
         self._csv.writerow(columns)
 
     def write(
-        self, frame: int, stamp: int, id: str, box: Box | None, score: float, *more: int
+        self, frame: int, stamp: int, id: str, box: Box | None, score: float, *more: Cell
     ) -> None:
-        cells = [round(value, 3) for value in box] if box else [""] * 4
-        text = f"'{id}" if _FORMULA.match(id) else id
-        self._csv.writerow([frame, stamp, text, *cells, round(score, 4), *more])
+        """One row. `more` fills the columns after `score`; None leaves one empty."""
+        sides = [round(value, 3) for value in box] if box else [None] * 4
+        self._csv.writerow(map(_spelt, [frame, stamp, id, *sides, score, *more]))
+
+
+def write_labels(file: TextIO, id: str, rows: Mapping[int, Label]) -> None:
+    """One target's labels by frame, to a file opened with `newline=""`."""
+    writer = RowWriter(file, LABEL_COLUMNS)
+    for frame, label in sorted(rows.items()):
+        more = bool(label.checked), label.drawn, label.footage
+        writer.write(frame, label.stamp or 0, id, label.box, label.score, *more)
+
+
+def _spelt(cell: Cell) -> Cell:
+    if isinstance(cell, str):
+        return f"'{cell}" if _FORMULA.match(cell) else cell
+    if isinstance(cell, float):
+        return round(float(cell), 4)
+    return int(cell) if isinstance(cell, bool) else cell
 
 
 def read_labels(path: Path, origin: int = 0, id: str | None = None) -> Labels:
@@ -143,7 +164,10 @@ def _targets(
             id = id[1:] if id.startswith("'") and _FORMULA.match(id) else id
             key = _whole(named[key_column], key_column) if key_column else len(targets[id])
             score = _number(named["score"]) if named.get("score", "").strip() else 1.0
-            label = Label(box and _shifted(box, origin), _checked(named), _stamp(named), score)
+            box = box and _shifted(box, origin)
+            label = Label(
+                box, _checked(named), _stamp(named), score, _flag(named, "drawn"), _footage(named)
+            )
             if targets[id].setdefault(key, label) != label:
                 raise ValueError(f"{key_column} {key} has two different labels")
             shapes.add(shape)
@@ -217,9 +241,18 @@ def _stamp(cells: dict[str, str]) -> int | None:
 
 
 def _checked(cells: dict[str, str]) -> bool | None:
-    if "checked" not in cells:
-        return False if "score" in cells else None
-    text = re.sub(r"[.,]0+$", "", cells["checked"].strip().lower())
+    """A file with scores and no `checked` is a tracker's result, so every row is a draft."""
+    return bool(_flag(cells, "checked")) if "checked" in cells or "score" in cells else None
+
+
+def _flag(cells: dict[str, str], column: str) -> bool | None:
+    text = re.sub(r"[.,]0+$", "", cells.get(column, "").strip().lower())
     if text not in _FLAGS:
-        raise ValueError(f"checked must be 1 or 0, not {text[:40]!r}")
+        raise ValueError(f"{column} must be 1 or 0, not {text[:40]!r}")
     return _FLAGS[text]
+
+
+def _footage(cells: dict[str, str]) -> str:
+    """Empty also where another program has a column of that name."""
+    text = cells.get("footage", "").strip().lower()
+    return text if re.fullmatch("p[0-9a-f]{32}", text) else ""

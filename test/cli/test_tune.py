@@ -44,8 +44,8 @@ def test_a_gain_only_on_the_searched_footage_keeps_the_defaults(
 ):
     asked = []
 
-    def score(clip, contender, deadline=None):
-        changed = any(DEFAULTS[key] != value for key, value in contender.options.items())
+    def score(clip, config, deadline=None):
+        changed = any(DEFAULTS[key] != value for key, value in config.options.items())
         asked.append(clip.name)
         value = 0.5 + changed * (-0.1 if clip.name == "b" else 0.3)
         return ClipScore({"f": value, "auc": value}, 1, 0, [])

@@ -23,7 +23,7 @@ def test_overlaps_errors_and_curves_agree_with_the_got10k_toolkit():
     toolkit = object.__new__(ExperimentOTB)
     toolkit.nbins_iou, toolkit.nbins_ce = 21, 51
     success, precision = toolkit._calc_curves(overlaps, errors)
-    assert metrics.overlaps(boxes, truth) == pytest.approx(overlaps)
+    assert metrics.ious(boxes, truth) == pytest.approx(overlaps)
     assert metrics.centre_errors(boxes, truth) == pytest.approx(errors)
     assert metrics.success_curve(boxes, truth) == pytest.approx(success)
     assert metrics.precision_curve(boxes, truth) == pytest.approx(precision)

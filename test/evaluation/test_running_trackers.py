@@ -7,14 +7,14 @@ import pytest
 from recordings import footage
 
 from boost_tracker.evaluation import running
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.parallel import Failure, Workers
 from boost_tracker.evaluation.round_trips import RoundTrips
 from boost_tracker.geometry import Box
 from boost_tracker.sources.base import Shot
 from boost_tracker.sources.labels import Label
 
-MEAN_SHIFT = Contender.parse("mean_shift")
+MEAN_SHIFT = TrackerConfig.parse("mean_shift")
 
 
 def shots(count):
@@ -47,8 +47,8 @@ def test_a_round_trip_exposes_a_box_that_did_not_move_with_the_picture():
 
 def test_options_in_the_name_win_over_the_parameter_file():
     given = {"tracker": "cascade", "cascade.seed": 1, "cascade.use_oss": False}
-    assert Contender.parse("cascade,seed=2", given).options == {"seed": 2, "use_oss": False}
-    assert Contender.parse(None, given).tracker == "cascade"
+    assert TrackerConfig.parse("cascade,seed=2", given).options == {"seed": 2, "use_oss": False}
+    assert TrackerConfig.parse(None, given).tracker == "cascade"
 
 
 def test_a_job_that_kills_its_process_loses_no_other():

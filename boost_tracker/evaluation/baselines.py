@@ -54,13 +54,13 @@ class Peer:
         self.failure = ""
         """What OpenCV raised, if it did. The target counts as lost from then on."""
 
-    def init(self, frame: NDArray[np.uint8], box: Iterable[float]) -> Box:
+    def init(self, frame: NDArray[np.uint8], box: Iterable[float], stamp: float | None = None) -> Box:
         box = tuple(box)
         inside = checked_box(box, frame.shape[1], frame.shape[0])
         self._call("init", frame, tuple(round(value) for value in box))
         return inside
 
-    def update(self, frame: NDArray[np.uint8]) -> Result:
+    def update(self, frame: NDArray[np.uint8], stamp: float | None = None) -> Result:
         found, box = self._call("update", frame) or (False, ())
         return Result(Box(*map(float, box)), 1.0) if found else Result(None, 0.0)
 

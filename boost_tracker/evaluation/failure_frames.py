@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.evaluation.metrics import HIT_OVERLAP, has_box, overlaps
+from boost_tracker.evaluation.metrics import HIT_IOU, has_box, ious
 from boost_tracker.evaluation.running import Outcome
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.compressed import as_jpeg
@@ -51,15 +51,15 @@ def _failures(outcome: Outcome, name: str) -> Iterator[tuple[int, str]]:
     rows, truth = outcome.labelled, outcome.truth
     boxes = outcome.runs[name].boxes[rows]
     present, reported = has_box(truth), has_box(boxes)
-    quality = np.where(present | reported, overlaps(boxes, truth), 1.0)
-    for stretch in _longest(quality <= HIT_OVERLAP) or [np.arange(len(rows))]:
+    quality = np.where(present | reported, ious(boxes, truth), 1.0)
+    for stretch in _longest(quality <= HIT_IOU) or [np.arange(len(rows))]:
         # A box in the wrong place is worse than no box.
         worst = stretch[np.argmin(quality[stretch] - 1e-6 * reported[stretch])]
         if not reported[worst]:
             fault = "reported lost, but the target is there"
         else:
             fault = f"overlap {quality[worst]:.2f}" if present[worst] else "a box, but no target"
-        if quality[worst] <= HIT_OVERLAP and len(stretch) > 1:
+        if quality[worst] <= HIT_IOU and len(stretch) > 1:
             first, last = (outcome.frames[rows[end]] for end in stretch[[0, -1]])
             fault += f" (failing from {first} to {last})"
         yield rows[worst], fault

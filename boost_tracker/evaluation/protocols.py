@@ -1,0 +1,267 @@
+"""Hard events, staged on labelled footage so that the truth stays known.
+
+A protocol is a generator over (pixels, box) pairs. Pixels are BGR (H, W, 3) or grey (H, W) uint8,
+and the box is None while the target is absent. The first pair has a box. Times are in frames from
+that pair, and a protocol answers each pair before it asks for the next.
+
+Example:
+    for pixels, box in cover(footage, start=30, back=60):
+        ...
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice, product
+from typing import Any, Literal
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from boost_tracker.geometry import Box
+
+Pixels = NDArray[Any]
+Footage = Iterable[tuple[Pixels, Box | None]]
+Staged = Iterator[tuple[Pixels, Box | None]]
+Protocol = Callable[[Footage], Staged]
+Occluder = Pixels | Literal["scene", "target"]
+"""A picture with the footage's channels, a textured part of the scene, or the target upside down."""
+
+LENGTH = 150
+"""Frames in a protocol, unless it says otherwise."""
+VANISH_RETURN = 145
+"""The frame on which `vanish` brings the target back."""
+LARGE_TARGET = 0.2
+"""From this share of the picture's side on, `zoom` shrinks the target, which would not fit."""
+HIDDEN_SHARE = 0.8
+"""A target counts as absent while an occluder hides this much of its box."""
+
+
+def plain(footage: Footage) -> Staged:
+    """All of it, untouched."""
+    yield from footage
+
+
+def steady(footage: Footage, length: int | None = LENGTH) -> Staged:
+    """The first frames, untouched: what the other protocols are compared with."""
+    yield from islice(footage, length)
+
+
+def vanish(
+    footage: Footage,
+    start: int = 100,
+    back: int = VANISH_RETURN,
+    length: int | None = 300,
+    seed: int = 0,
+) -> Staged:
+    """The target is painted over with what is beside it, and from `back` on moves elsewhere."""
+    # As shares of the frame: far outside any search window, yet inside the picture.
+    shares, jump = np.random.default_rng(seed).uniform((0.25, 0.05), (0.45, 0.3)), None
+    for index, (pixels, box) in enumerate(islice(footage, length)):
+        if index < start or box is None:
+            yield pixels, box
+            continue
+        size = np.array(_size(pixels))
+        inward = np.where(np.array(box.centre) < size / 2, 1, -1)
+        without = _inlaid(pixels, _shifted(pixels, -1.5 * inward[0] * box.w, 0), box)
+        if index < back:
+            yield without, None
+            continue
+        jump = inward * size * shares if jump is None else jump
+        corner = np.clip(jump + box[:2], 0, size - box[2:])
+        dx, dy = np.round(corner - box[:2]).tolist()
+        moved = Box(box.x + dx, box.y + dy, box.w, box.h)
+        yield _inlaid(without, _shifted(pixels, dx, dy), moved), moved
+
+
+def roll(
+    footage: Footage,
+    start: int = 30,
+    degrees: float = 45,
+    frames: int = 10,
+    length: int | None = LENGTH,
+) -> Staged:
+    """The camera banks about the target over so many frames, and stays so."""
+    for progress, (pixels, box, centre) in zip(_ramp(start, frames), _centred(footage, length)):
+        yield _turned(pixels, box, centre, degrees * progress, 1.0)
+
+
+def zoom(
+    footage: Footage,
+    start: int = 30,
+    step: float = 1.05,
+    frames: int = 18,
+    length: int | None = LENGTH,
+) -> Staged:
+    """The picture grows about the target by `step` a frame. With a large target it shrinks."""
+    factor = None
+    for progress, (pixels, box, centre) in zip(_ramp(start, frames), _centred(footage, length)):
+        if factor is None and box:
+            width, height = _size(pixels)
+            large = max(box.w / width, box.h / height) >= LARGE_TARGET
+            factor = step ** (-frames if large else frames)
+        yield _turned(pixels, box, centre, 0.0, (factor or 1.0) ** progress)
+
+
+def night(
+    footage: Footage,
+    start: int = 30,
+    end: int = 100,
+    gain: float = 0.6,
+    noise: float = 3.0,
+    length: int | None = LENGTH,
+) -> Staged:
+    """The picture is grey, darker and noisy for a while. `noise` is a deviation in grey levels."""
+    random = np.random.default_rng(0)
+    for index, (pixels, box) in enumerate(islice(footage, length)):
+        if start <= index < end:
+            colour = pixels.ndim == 3
+            grey: Pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY) if colour else pixels
+            dark = (gain * grey + random.normal(0, noise, grey.shape)).clip(0, 255).astype(np.uint8)
+            pixels = cv2.cvtColor(dark, cv2.COLOR_GRAY2BGR) if colour else dark
+        yield pixels, box
+
+
+def pan(
+    footage: Footage, every: int = 2, swing: float = 0.08, length: int | None = LENGTH
+) -> Staged:
+    """Every few frames, from a camera that swings by up to this share of the width between two.
+
+    The picture moves inside a larger frame, so that the target never leaves it.
+    """
+    reach = np.array([0.2, 0.1])  # To each side, as shares of the width and the height.
+    rates = np.array([1, 0.7])  # Unequal, so that the path is no straight line.
+    for index, (pixels, box) in enumerate(islice(footage, 0, length, every)):
+        size = np.array(_size(pixels))
+        dx, dy = np.round(reach * size * (1 + np.sin(index * swing / reach[0] * rates))).tolist()
+        width, height = ((1 + 2 * reach) * size).astype(int).tolist()
+        yield (
+            _shifted(pixels, dx, dy, (width, height)),
+            box and Box(box.x + dx, box.y + dy, box.w, box.h),
+        )
+
+
+def cover(
+    footage: Footage,
+    start: int = 60,
+    back: int = 105,
+    slide: int = 6,
+    size: float = 1.6,
+    occluder: Occluder = "scene",
+    length: int | None = LENGTH,
+) -> Staged:
+    """An occluder `size` times the box slides over the target, and from `back` slides on."""
+    places = (
+        arrived + left - 1
+        for arrived, left in zip(_ramp(start - 1, slide), _ramp(back - 1, slide), strict=True)
+    )
+    return _occluded(islice(footage, length), places, size, occluder)
+
+
+def cross(
+    footage: Footage,
+    start: int = 60,
+    frames: int = 30,
+    size: float = 1.25,
+    occluder: Occluder = "scene",
+    length: int | None = LENGTH,
+) -> Staged:
+    """An occluder `size` times the box passes in front of the target at an even speed."""
+    places = (2 * progress - 1 for progress in _ramp(start - 1, frames))
+    return _occluded(islice(footage, length), places, size, occluder)
+
+
+def blackout(
+    footage: Footage, start: int = 60, back: int = 105, length: int | None = LENGTH
+) -> Staged:
+    """The lens is covered for a while."""
+    for index, (pixels, box) in enumerate(islice(footage, length)):
+        yield (pixels // 32, None) if start <= index < back else (pixels, box)
+
+
+PROTOCOLS: dict[str, Protocol] = {
+    each.__name__: each
+    for each in (plain, steady, vanish, roll, zoom, night, pan, cover, cross, blackout)
+}
+
+
+def _size(pixels: Pixels) -> tuple[int, int]:
+    return pixels.shape[1], pixels.shape[0]
+
+
+def _ramp(start: int, frames: int) -> Iterator[float]:
+    """For each frame, a value that is 0 up to `start` and rises to 1 over so many frames."""
+    return (min(max((index - start) / frames, 0.0), 1.0) for index in count())
+
+
+def _warped(pixels: Pixels, matrix: NDArray[Any], size: tuple[int, int]) -> Pixels:
+    return cv2.warpAffine(pixels, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _shifted(pixels: Pixels, dx: float, dy: float, size: tuple[int, int] | None = None) -> Pixels:
+    matrix = np.array([[1, 0, round(dx)], [0, 1, round(dy)]], float)
+    return _warped(pixels, matrix, size or _size(pixels))
+
+
+def _inlaid(pixels: Pixels, inlay: Pixels, box: Box) -> Pixels:
+    """`inlay` inside the box and `pixels` outside, blended over a quarter of the box's sides."""
+    across, down = (
+        np.clip(3 - 4 * np.abs(np.arange(extent) + 0.5 - middle) / side, 0, 1)
+        for extent, middle, side in zip(_size(pixels), box.centre, box[2:], strict=True)
+    )
+    weights = np.outer(down, across).astype(np.float32)
+    return cv2.blendLinear(inlay, pixels, weights, 1 - weights)
+
+
+def _centred(
+    footage: Footage, length: int | None
+) -> Iterator[tuple[Pixels, Box | None, tuple[float, float]]]:
+    """Each pair, with the centre of the last box so far."""
+    centre = 0.0, 0.0
+    for pixels, box in islice(footage, length):
+        centre = box.centre if box else centre
+        yield pixels, box, centre
+
+
+def _turned(
+    pixels: Pixels, box: Box | None, centre: tuple[float, float], degrees: float, scale: float
+) -> tuple[Pixels, Box | None]:
+    """Turned and scaled about `centre`. The new box bounds the ellipse inside the old one."""
+    matrix = cv2.getRotationMatrix2D(centre, degrees, scale)
+    if box:
+        box = Box.around(*centre, *np.linalg.norm(matrix[:, :2] * box[2:], axis=1).tolist())
+    return _warped(pixels, matrix, _size(pixels)), box
+
+
+def _occluded(footage: Footage, places: Iterable[float], size: float, occluder: Occluder) -> Staged:
+    """Each place is from -1, beside the target on the left, to 1. At both ends nothing is drawn."""
+    picture = None if isinstance(occluder, str) else occluder
+    for place, (pixels, box) in zip(places, footage):
+        if picture is None and box:
+            picture = _cut(pixels, box)[::-1] if occluder == "target" else _scenery(pixels, box)
+        if box is None or picture is None or abs(place) == 1:
+            yield pixels, box
+            continue
+        x, y, w, h = box.grown(size)
+        where = Box(x + place * (w + box.w) / 2, y, w, h)
+        columns, rows = _size(picture)
+        matrix = np.array([[w / columns, 0, where.x], [0, h / rows, where.y]])
+        drawn = cv2.warpAffine(
+            picture, matrix, _size(pixels), pixels.copy(), borderMode=cv2.BORDER_TRANSPARENT
+        )
+        yield drawn, None if box.intersection(where).area >= HIDDEN_SHARE * box.area else box
+
+
+def _cut(pixels: Pixels, box: Box) -> Pixels:
+    # Two pixels at least, or there is nothing to interpolate between.
+    return cv2.getRectSubPix(pixels, (max(round(box.w), 2), max(round(box.h), 2)), box.centre)
+
+
+def _scenery(pixels: Pixels, target: Box) -> Pixels:
+    """Of some patches of the target's size, the most textured among those furthest off it."""
+    (width, height), shares = _size(pixels), np.linspace(0, 1, 5).tolist()
+    boxes = [
+        target._replace(x=across * (width - target.w), y=down * (height - target.h))
+        for across, down in product(shares, shares)
+    ]
+    best = max(boxes, key=lambda b: (-target.intersection(b).area, _cut(pixels, b).std((0, 1)).sum()))
+    return _cut(pixels, best)
