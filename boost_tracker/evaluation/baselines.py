@@ -54,7 +54,9 @@ class Peer:
         self.failure = ""
         """What OpenCV raised, if it did. The target counts as lost from then on."""
 
-    def init(self, frame: NDArray[np.uint8], box: Iterable[float], stamp: float | None = None) -> Box:
+    def init(
+        self, frame: NDArray[np.uint8], box: Iterable[float], stamp: float | None = None
+    ) -> Box:
         box = tuple(box)
         inside = checked_box(box, frame.shape[1], frame.shape[0])
         self._call("init", frame, tuple(round(value) for value in box))

@@ -23,7 +23,9 @@ class TrackerConfig:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, spec: str | None, parameters: Mapping[str, Any] | None = None) -> "TrackerConfig":
+    def parse(
+        cls, spec: str | None, parameters: Mapping[str, Any] | None = None
+    ) -> "TrackerConfig":
         """From `cascade`, `cascade,use_oss=false`, `opencv:csrt` or a parameter file's path.
 
         `parameters` supply the options that the text leaves out, and the tracker if it is None.

@@ -10,7 +10,7 @@ Example:
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count, islice, product
+from itertools import islice, product
 from typing import Any, Literal
 
 import cv2
@@ -24,7 +24,7 @@ Footage = Iterable[tuple[Pixels, Box | None]]
 Staged = Iterator[tuple[Pixels, Box | None]]
 Protocol = Callable[[Footage], Staged]
 Occluder = Pixels | Literal["scene", "target"]
-"""A picture with the footage's channels, a textured part of the scene, or the target upside down."""
+"""A picture with the footage's channels, a textured part of the scene, or the target upturned."""
 
 LENGTH = 150
 """Frames in a protocol, unless it says otherwise."""
@@ -81,7 +81,8 @@ def roll(
     length: int | None = LENGTH,
 ) -> Staged:
     """The camera banks about the target over so many frames, and stays so."""
-    for progress, (pixels, box, centre) in zip(_ramp(start, frames), _centred(footage, length)):
+    for index, (pixels, box, centre) in enumerate(_centred(footage, length)):
+        progress = _ramp(index - start, frames)
         yield _turned(pixels, box, centre, degrees * progress, 1.0)
 
 
@@ -94,7 +95,8 @@ def zoom(
 ) -> Staged:
     """The picture grows about the target by `step` a frame. With a large target it shrinks."""
     factor = None
-    for progress, (pixels, box, centre) in zip(_ramp(start, frames), _centred(footage, length)):
+    for index, (pixels, box, centre) in enumerate(_centred(footage, length)):
+        progress = _ramp(index - start, frames)
         if factor is None and box:
             width, height = _size(pixels)
             large = max(box.w / width, box.h / height) >= LARGE_TARGET
@@ -150,11 +152,11 @@ def cover(
     length: int | None = LENGTH,
 ) -> Staged:
     """An occluder `size` times the box slides over the target, and from `back` slides on."""
-    places = (
-        arrived + left - 1
-        for arrived, left in zip(_ramp(start - 1, slide), _ramp(back - 1, slide), strict=True)
-    )
-    return _occluded(islice(footage, length), places, size, occluder)
+
+    def place(index: int) -> float:
+        return _ramp(index + 1 - start, slide) + _ramp(index + 1 - back, slide) - 1
+
+    return _occluded(islice(footage, length), place, size, occluder)
 
 
 def cross(
@@ -166,8 +168,11 @@ def cross(
     length: int | None = LENGTH,
 ) -> Staged:
     """An occluder `size` times the box passes in front of the target at an even speed."""
-    places = (2 * progress - 1 for progress in _ramp(start - 1, frames))
-    return _occluded(islice(footage, length), places, size, occluder)
+
+    def place(index: int) -> float:
+        return 2 * _ramp(index + 1 - start, frames) - 1
+
+    return _occluded(islice(footage, length), place, size, occluder)
 
 
 def blackout(
@@ -188,9 +193,9 @@ def _size(pixels: Pixels) -> tuple[int, int]:
     return pixels.shape[1], pixels.shape[0]
 
 
-def _ramp(start: int, frames: int) -> Iterator[float]:
-    """For each frame, a value that is 0 up to `start` and rises to 1 over so many frames."""
-    return (min(max((index - start) / frames, 0.0), 1.0) for index in count())
+def _ramp(elapsed: int, frames: int) -> float:
+    """0 before an event, rising to 1 over its frames."""
+    return min(max(elapsed / frames, 0.0), 1.0)
 
 
 def _warped(pixels: Pixels, matrix: NDArray[Any], size: tuple[int, int]) -> Pixels:
@@ -232,10 +237,13 @@ def _turned(
     return _warped(pixels, matrix, _size(pixels)), box
 
 
-def _occluded(footage: Footage, places: Iterable[float], size: float, occluder: Occluder) -> Staged:
-    """Each place is from -1, beside the target on the left, to 1. At both ends nothing is drawn."""
+def _occluded(
+    footage: Footage, path: Callable[[int], float], size: float, occluder: Occluder
+) -> Staged:
+    """`path` gives each frame a place from -1, left of the target, to 1. The ends are not drawn."""
     picture = None if isinstance(occluder, str) else occluder
-    for place, (pixels, box) in zip(places, footage):
+    for index, (pixels, box) in enumerate(footage):
+        place = path(index)
         if picture is None and box:
             picture = _cut(pixels, box)[::-1] if occluder == "target" else _scenery(pixels, box)
         if box is None or picture is None or abs(place) == 1:
@@ -263,5 +271,7 @@ def _scenery(pixels: Pixels, target: Box) -> Pixels:
         target._replace(x=across * (width - target.w), y=down * (height - target.h))
         for across, down in product(shares, shares)
     ]
-    best = max(boxes, key=lambda b: (-target.intersection(b).area, _cut(pixels, b).std((0, 1)).sum()))
+    best = max(
+        boxes, key=lambda b: (-target.intersection(b).area, _cut(pixels, b).std((0, 1)).sum())
+    )
     return _cut(pixels, best)

@@ -38,9 +38,7 @@ class RoundTrips:
         misses = [math.dist(start.centre, end.centre) for start, end in trips if end]
         return {
             "forward_backward_px": float(np.median(misses)) if misses else math.nan,
-            "returned": mean(
-                bool(end and start.overlap(end) > HIT_IOU) for start, end in trips
-            ),
+            "returned": mean(bool(end and start.overlap(end) > HIT_IOU) for start, end in trips),
         }
 
     def _go_back(self) -> None:

@@ -27,7 +27,9 @@ Labelled = tuple[Shot, Label | None]
 class Runner:
     """One tracker on its way through a sequence, and what it has reported so far."""
 
-    def __init__(self, config: TrackerConfig, first: Shot, box: Box, realtime: bool = False) -> None:
+    def __init__(
+        self, config: TrackerConfig, first: Shot, box: Box, realtime: bool = False
+    ) -> None:
         self.tracker = config.create()
         self._first_stamp = first.stamp
         self.tracker.init(first.pixels, box, 0.0)

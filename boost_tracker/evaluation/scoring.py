@@ -10,8 +10,8 @@ import numpy as np
 
 from boost_tracker.evaluation import metrics
 from boost_tracker.evaluation.configs import TrackerConfig
-from boost_tracker.evaluation.metrics import Floats
 from boost_tracker.evaluation.failure_frames import Picture, worst_pictures
+from boost_tracker.evaluation.metrics import Floats
 from boost_tracker.evaluation.round_trips import RoundTrips
 from boost_tracker.evaluation.running import Outcome, Run, run
 from boost_tracker.geometry import Box

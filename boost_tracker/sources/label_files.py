@@ -68,7 +68,9 @@ def _spelt(cell: Cell) -> Cell:
     return int(cell) if isinstance(cell, bool) else cell
 
 
-def read_labels(path: Path, origin: int = 0, id: str | None = None) -> Labels:
+def read_labels(
+    path: Path, origin: int = 0, id: str | None = None, allow_empty: bool = False
+) -> Labels:
     """One target's labels. `origin` is the number that the file gives the first pixel."""
     try:
         if path.stat().st_size > MAX_LABEL_BYTES:
@@ -82,6 +84,8 @@ def read_labels(path: Path, origin: int = 0, id: str | None = None) -> Labels:
         raise ValueError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
     except (csv.Error, ValueError) as error:
         raise ValueError(f"{path}: {error}") from None
+    if not targets[id] and not (allow_empty and "frame" in columns):
+        raise ValueError(f"{path} holds no labels")
     convention = f"{' and '.join(sorted(shapes)) or 'x, y, w, h'}, {('zero', 'one')[origin]}-based"
     by_stamp = "frame" not in columns and "stamp" in columns
     dense = "frame" not in columns and not by_stamp

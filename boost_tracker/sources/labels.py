@@ -74,7 +74,7 @@ class Labels:
 
     def __post_init__(self) -> None:
         self._keys = sorted(self.rows)
-        if not self.rows:
+        if self.by_stamp and not self.rows:
             raise ValueError(f"{self.name} holds no labels")
 
     def at(self, shot: Shot, source: Source) -> Label | None:
@@ -121,7 +121,7 @@ class Labels:
         """Whether these can be the labels of a source with so many frames."""
         if self.dense:
             return len(self.rows) == frames
-        return self.by_stamp or self._keys[-1] < frames
+        return self.by_stamp or max(self._keys[-1:], default=-1) < frames
 
     def check_fit(self, source: Source) -> None:
         """Raise ValueError, with both counts, unless the labels fit the source."""
