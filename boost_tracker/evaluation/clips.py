@@ -12,7 +12,7 @@ import cv2
 from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import accuracy
 from boost_tracker.evaluation.running import run
-from boost_tracker.sources.base import Shot
+from boost_tracker.sources.base import RecordedFrame
 from boost_tracker.sources.labels import Label
 from boost_tracker.sources.sequences import Sequence, with_labels
 
@@ -45,13 +45,13 @@ class Clip:
         cv2.setNumThreads(1)
         source, labels = self.sequence.open(), self.sequence.read_labels(self.checked_only)
 
-        def footage() -> Iterator[tuple[Shot, Label | None]]:
-            for shot, label in with_labels(source, labels):
+        def footage() -> Iterator[tuple[RecordedFrame, Label | None]]:
+            for frame, label in with_labels(source, labels):
                 if time.time() > deadline:
                     raise TimeoutError(OUT_OF_TIME)
-                if self.stop is not None and shot.index >= self.stop:
+                if self.stop is not None and frame.index >= self.stop:
                     return
-                yield shot, label
+                yield frame, label
 
         outcome = run([config], dropwhile(lambda item: item[0].index < self.start, footage()))
         figures = accuracy(outcome.runs[config.name].boxes[outcome.labelled], outcome.truth)
@@ -79,7 +79,7 @@ def parted(clips: list[Clip]) -> tuple[list[Clip], list[Clip]]:
         )
     sequence, checked_only = clips[0].sequence, clips[0].checked_only
     footage = with_labels(sequence.open(), sequence.read_labels(checked_only))
-    boxed = [shot.index for shot, label in footage if label and label.box]
+    boxed = [frame.index for frame, label in footage if label and label.box]
     if len(boxed) < 6:
         raise ValueError(
             f"{sequence.name} has {len(boxed)} labelled boxes; tuning needs at least 6, "

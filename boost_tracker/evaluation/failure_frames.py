@@ -12,7 +12,7 @@ from boost_tracker.evaluation.running import Outcome
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.compressed import as_jpeg
 from boost_tracker.imaging.drawing import OTHER, PRIMARY, draw_box, draw_overlay
-from boost_tracker.sources.base import Shot, Source
+from boost_tracker.sources.base import RecordedFrame, Source
 
 MOMENTS = 3
 PICTURE_SIDE = 600
@@ -31,11 +31,11 @@ def worst_pictures(source: Source, outcome: Outcome, labelled: bool) -> dict[str
         for row, caption in (_failures if labelled else _losses)(outcome, name):
             wanted.setdefault(outcome.frames[row], []).append((name, row, caption))
     pictures: dict[str, list[Picture]] = {name: [] for name in outcome.runs}
-    for shot in source:
-        for name, row, caption in wanted.pop(shot.index, []):
+    for frame in source:
+        for name, row, caption in wanted.pop(frame.index, []):
             label, box = outcome.labels[row], Box(*outcome.runs[name].boxes[row])
-            jpeg = _drawn(shot, label.box if label else None, box)
-            pictures[name].append(Picture(f"Frame {shot.index}: {caption}", jpeg))
+            jpeg = _drawn(frame, label.box if label else None, box)
+            pictures[name].append(Picture(f"Frame {frame.index}: {caption}", jpeg))
         if not wanted:
             break
     return pictures
@@ -74,11 +74,11 @@ def _losses(outcome: Outcome, name: str) -> Iterator[tuple[int, str]]:
         yield int(run.scores.argmin()), f"the lowest score, {run.scores.min():.2f}"
 
 
-def _drawn(shot: Shot, truth: Box | None, box: Box) -> bytes:
-    height, width = shot.pixels.shape[:2]
+def _drawn(frame: RecordedFrame, truth: Box | None, box: Box) -> bytes:
+    height, width = frame.pixels.shape[:2]
     zoom = PICTURE_SIDE / max(width, height)
     size = max(round(width * zoom), 1), max(round(height * zoom), 1)
-    small = cv2.resize(shot.pixels, size, interpolation=cv2.INTER_AREA)
+    small = cv2.resize(frame.pixels, size, interpolation=cv2.INTER_AREA)
     canvas = draw_overlay(np.asarray(small, np.uint8), [])
     if truth:
         draw_box(canvas, truth.scaled(zoom), OTHER, "label")

@@ -8,7 +8,7 @@ import numpy as np
 from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import HIT_IOU, mean
 from boost_tracker.geometry import Box
-from boost_tracker.sources.base import Shot
+from boost_tracker.sources.base import RecordedFrame
 
 TRIP_FRAMES = 30
 TRIP_BYTES = 256 * 2**20
@@ -20,15 +20,15 @@ class RoundTrips:
 
     def __init__(self, configs: Iterable[TrackerConfig]) -> None:
         self._configs = list(configs)
-        self._stretch: list[tuple[Shot, Mapping[str, Box | None]]] = []
+        self._stretch: list[tuple[RecordedFrame, Mapping[str, Box | None]]] = []
         self._trips: dict[str, list[tuple[Box, Box | None]]] = {
             config.name: [] for config in self._configs
         }
 
-    def add(self, shot: Shot, boxes: Mapping[str, Box | None]) -> None:
+    def add(self, frame: RecordedFrame, boxes: Mapping[str, Box | None]) -> None:
         """The next frame, with each config's box on the way forward."""
-        self._stretch.append((shot, boxes))
-        if len(self._stretch) > min(TRIP_FRAMES, TRIP_BYTES // shot.pixels.nbytes):
+        self._stretch.append((frame, boxes))
+        if len(self._stretch) > min(TRIP_FRAMES, TRIP_BYTES // frame.pixels.nbytes):
             self._go_back()
 
     def figures(self, name: str) -> dict[str, float]:
@@ -53,6 +53,6 @@ class RoundTrips:
                 tracker.init(stretch[last][0].pixels, turn)
             except ValueError:  # The box was on its way out of the frame.
                 continue
-            for shot, _ in reversed(stretch[first:last]):
-                end = tracker.update(shot.pixels).box
+            for frame, _ in reversed(stretch[first:last]):
+                end = tracker.update(frame.pixels).box
             self._trips[config.name].append((start, end))

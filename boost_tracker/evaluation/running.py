@@ -15,20 +15,20 @@ from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import Floats
 from boost_tracker.evaluation.protocols import PROTOCOLS, Protocol, Staged, vanish
 from boost_tracker.geometry import Box
-from boost_tracker.sources.base import SECOND, Shot
+from boost_tracker.sources.base import SECOND, RecordedFrame
 from boost_tracker.sources.labels import Label, Labels
 from boost_tracker.sources.sequences import Sequence, with_labels
 
 NO_BOX = Box(*[math.nan] * 4)
 
-Labelled = tuple[Shot, Label | None]
+Labelled = tuple[RecordedFrame, Label | None]
 
 
 class Runner:
     """One tracker on its way through a sequence, and what it has reported so far."""
 
     def __init__(
-        self, config: TrackerConfig, first: Shot, box: Box, realtime: bool = False
+        self, config: TrackerConfig, first: RecordedFrame, box: Box, realtime: bool = False
     ) -> None:
         self.tracker = config.create()
         self._first_stamp = first.stamp
@@ -39,16 +39,16 @@ class Runner:
         # Packed, so that an hour of footage costs a few megabytes.
         self._rows = array("d", (*box, 1.0, math.nan))
 
-    def step(self, shot: Shot, next_arrival: int | None = None) -> None:
+    def step(self, frame: RecordedFrame, next_arrival: int | None = None) -> None:
         """In real time, a frame is dropped if a newer one comes before the tracker is free."""
         if self._realtime and next_arrival is not None and next_arrival < self._busy_until:
             self._rows.extend((*self._rows[-6:-1], math.nan))
             return
         start = time.perf_counter_ns()
-        result = self.tracker.update(shot.pixels, (shot.stamp - self._first_stamp) / SECOND)
+        result = self.tracker.update(frame.pixels, (frame.stamp - self._first_stamp) / SECOND)
         elapsed = time.perf_counter_ns() - start
         self.box = result.box
-        self._busy_until = max(self._busy_until, shot.recorded) + elapsed
+        self._busy_until = max(self._busy_until, frame.recorded) + elapsed
         self._rows.extend((*(result.box or NO_BOX), result.score, elapsed / 1e6))
 
     def finish(self) -> "Run":
@@ -92,7 +92,7 @@ def run(
     configs: Iterable[TrackerConfig],
     footage: Iterable[Labelled],
     realtime: bool = False,
-    watch: Callable[[Shot, dict[str, Box | None]], None] | None = None,
+    watch: Callable[[RecordedFrame, dict[str, Box | None]], None] | None = None,
 ) -> Outcome:
     """Start on the first frame's label, and take turns so that machine noise hits all alike.
 
@@ -100,17 +100,17 @@ def run(
     """
     runners: dict[str, Runner] = {}
     frames, times, labels = [], [], []
-    for (shot, label), next_arrival in _with_next_arrival(footage):
+    for (frame, label), next_arrival in _with_next_arrival(footage):
         for runner in runners.values():
-            runner.step(shot, next_arrival)
+            runner.step(frame, next_arrival)
         if not runners:
             if label is None or label.box is None:
-                raise ValueError(f"frame {shot.index} has no box to start from")
-            runners = {c.name: Runner(c, shot, label.box, realtime) for c in configs}
+                raise ValueError(f"frame {frame.index} has no box to start from")
+            runners = {c.name: Runner(c, frame, label.box, realtime) for c in configs}
         if watch:
-            watch(shot, {name: runner.box for name, runner in runners.items()})
-        frames.append(shot.index)
-        times.append(shot.recorded)
+            watch(frame, {name: runner.box for name, runner in runners.items()})
+        frames.append(frame.index)
+        times.append(frame.recorded)
         labels.append(label)
     seconds = np.array([(moment - times[0]) / SECOND for moment in times])
     return Outcome({name: r.finish() for name, r in runners.items()}, frames, seconds, labels)
@@ -130,7 +130,7 @@ def footage_of(sequence: Sequence, protocol: str | Protocol = "plain") -> Iterat
     """A sequence's frames and labels from its first box on, as a protocol changes them."""
     labels = sequence.read_labels()
     change = protocol_for(protocol, sequence) if isinstance(protocol, str) else protocol
-    return staged(change, with_labels(sequence.open(), labels), labels)
+    return under_protocol(change, with_labels(sequence.open(), labels), labels)
 
 
 def protocol_for(name: str, sequence: Sequence) -> Protocol:
@@ -140,18 +140,20 @@ def protocol_for(name: str, sequence: Sequence) -> Protocol:
     return PROTOCOLS[name]
 
 
-def staged(protocol: Protocol, footage: Iterable[Labelled], labels: Labels) -> Iterator[Labelled]:
+def under_protocol(
+    protocol: Protocol, footage: Iterable[Labelled], labels: Labels
+) -> Iterator[Labelled]:
     """Apply a protocol. Between labels it works on an estimated box, and no label is made up."""
     latest: list[Labelled] = []
 
     def pairs() -> Staged:
-        for shot, label in footage:
-            latest[:] = [(shot, label)]
-            yield shot.pixels, label.box if label else labels.estimate(shot)
+        for frame, label in footage:
+            latest[:] = [(frame, label)]
+            yield frame.pixels, label.box if label else labels.estimate(frame)
 
     for pixels, box in protocol(pairs()):
-        shot, label = latest[0]
-        yield replace(shot, pixels=pixels), label and label._replace(box=box)
+        frame, label = latest[0]
+        yield replace(frame, pixels=pixels), label and label._replace(box=box)
 
 
 def _with_next_arrival(

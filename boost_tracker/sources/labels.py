@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boost_tracker.geometry import Box
-from boost_tracker.sources.base import Shot, Source
+from boost_tracker.sources.base import RecordedFrame, Source
 
 STAMP_TOLERANCE = 2_000_000
 """Nanoseconds. A spreadsheet keeps 15 digits of a stamp; frames are further apart than this."""
@@ -77,29 +77,29 @@ class Labels:
         if self.by_stamp and not self.rows:
             raise ValueError(f"{self.name} holds no labels")
 
-    def at(self, shot: Shot, source: Source) -> Label | None:
+    def at(self, frame: RecordedFrame, source: Source) -> Label | None:
         """This frame's label, if it has one. ValueError if that was made for another frame."""
         if self.by_stamp:
-            key = min(self._around(shot.stamp), key=lambda k: abs(k - shot.stamp))
-            return self.rows[key] if abs(key - shot.stamp) <= STAMP_TOLERANCE else None
-        if (label := self.rows.get(shot.index)) is None:
+            key = min(self._around(frame.stamp), key=lambda k: abs(k - frame.stamp))
+            return self.rows[key] if abs(key - frame.stamp) <= STAMP_TOLERANCE else None
+        if (label := self.rows.get(frame.index)) is None:
             return None
-        if source.stamped and label.stamp and abs(label.stamp - shot.stamp) > STAMP_TOLERANCE:
+        if source.stamped and label.stamp and abs(label.stamp - frame.stamp) > STAMP_TOLERANCE:
             raise ValueError(
-                f"{self.name} gives frame {shot.index} the stamp {label.stamp}, but in "
-                f"{source.path} it has {shot.stamp}: the labels are for another bag or topic"
+                f"{self.name} gives frame {frame.index} the stamp {label.stamp}, but in "
+                f"{source.path} it has {frame.stamp}: the labels are for another bag or topic"
             )
-        if label.footage and not _same_picture(label.footage, fingerprint(shot.pixels)):
+        if label.footage and not _same_picture(label.footage, fingerprint(frame.pixels)):
             raise ValueError(
-                f"{self.name} labels another recording: frame {shot.index} of {source.path} is "
+                f"{self.name} labels another recording: frame {frame.index} of {source.path} is "
                 "not the picture that was labelled. If it is an edited copy of that, delete the "
                 "file's column `footage`"
             )
         return label
 
-    def estimate(self, shot: Shot) -> Box | None:
+    def estimate(self, frame: RecordedFrame) -> Box | None:
         """A box for a frame without a label: between those around it, or else the nearer one."""
-        here = shot.stamp if self.by_stamp else shot.index
+        here = frame.stamp if self.by_stamp else frame.index
         keys = self._around(here)
         before, after = self.rows[keys[0]].box, self.rows[keys[-1]].box
         share = (here - keys[0]) / (keys[-1] - keys[0]) if keys[1:] else 0.0

@@ -11,7 +11,7 @@ from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.parallel import Failure, Workers
 from boost_tracker.evaluation.round_trips import RoundTrips
 from boost_tracker.geometry import Box
-from boost_tracker.sources.base import Shot
+from boost_tracker.sources.base import RecordedFrame
 from boost_tracker.sources.labels import Label
 
 MEAN_SHIFT = TrackerConfig.parse("mean_shift")
@@ -19,7 +19,7 @@ MEAN_SHIFT = TrackerConfig.parse("mean_shift")
 
 def shots(count):
     frames, boxes = footage(count)
-    return [(Shot(i, 0, i * 40, frames[i]), Label(Box(*boxes[i]))) for i in range(count)]
+    return [(RecordedFrame(i, 0, i * 40, frames[i]), Label(Box(*boxes[i]))) for i in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -36,9 +36,9 @@ def test_in_real_time_a_slow_tracker_takes_the_newest_frame(monkeypatch, cost, t
 
 def test_a_round_trip_exposes_a_box_that_did_not_move_with_the_picture():
     honest, stuck = RoundTrips([MEAN_SHIFT]), RoundTrips([MEAN_SHIFT])
-    for shot, label in (footage := shots(16)):
-        honest.add(shot, {"mean_shift": label.box})
-        stuck.add(shot, {"mean_shift": footage[-1][1].box})
+    for frame, label in (footage := shots(16)):
+        honest.add(frame, {"mean_shift": label.box})
+        stuck.add(frame, {"mean_shift": footage[-1][1].box})
     assert honest.figures("mean_shift")["forward_backward_px"] < 4
     assert honest.figures("mean_shift")["returned"] == 1
     assert stuck.figures("mean_shift")["forward_backward_px"] > 25
