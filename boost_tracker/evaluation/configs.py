@@ -5,18 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from boost_tracker.evaluation.baselines import Peer
+from boost_tracker.evaluation.baselines import create_baseline
+from boost_tracker.evaluation.baselines.base import Baseline
 from boost_tracker.options import TrackerOptions
 from boost_tracker.parameter_files import parse_value, read_parameters, tracker_options
 from boost_tracker.trackers.base import Tracker
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, create_tracker
 
-PEER_PREFIX = "opencv:"
-
 
 @dataclass(frozen=True)
 class TrackerConfig:
-    """`name` is what tables call it; `tracker` is one of ours or `opencv:<peer>`."""
+    """`name` is what tables call it; `tracker` is one of ours or a baseline, as `opencv:csrt`."""
 
     name: str
     tracker: str
@@ -39,21 +38,21 @@ class TrackerConfig:
         if not all("=" in pair for pair in pairs):
             raise ValueError(f"{name!r} is not of the form TRACKER,option=value,option=value")
         changes = dict(pair.split("=", 1) for pair in pairs)
-        if tracker.startswith(PEER_PREFIX):
+        if ":" in tracker:
             if set(changes) - {"models"}:
-                raise ValueError(f"{name!r}: the only option of a peer is models=DIR")
-            Peer(tracker.removeprefix(PEER_PREFIX), **changes)
+                raise ValueError(f"{name!r}: the only option of a baseline is models=DIR")
+            create_baseline(tracker, **changes)
             return cls(tracker, tracker, changes)
         given |= {f"{tracker}.{key.strip()}": parse_value(v.strip()) for key, v in changes.items()}
         return cls(name, tracker, tracker_options(given, tracker))
 
     @property
     def is_baseline(self) -> bool:
-        return self.tracker.startswith(PEER_PREFIX)
+        return ":" in self.tracker
 
     is_peer = is_baseline  # The old name, until its last user has moved.
 
-    def create(self) -> Tracker[TrackerOptions] | Peer:
+    def create(self) -> Tracker[TrackerOptions] | Baseline:
         if self.is_baseline:
-            return Peer(self.tracker.removeprefix(PEER_PREFIX), **self.options)
+            return create_baseline(self.tracker, **self.options)
         return create_tracker(self.tracker, **self.options)
