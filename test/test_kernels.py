@@ -1,10 +1,12 @@
-"""Kernels compile, and are cached where that is safe, in an install with no writable place."""
+"""Kernels compile whatever the state of their cache, and are cached where that is safe."""
 
 import os
+import runpy
 import subprocess
 import sys
 
 import pytest
+from numba.core import caching
 
 PROGRAM = """
 from numba import types
@@ -32,3 +34,44 @@ def test_without_a_home_the_cache_is_a_private_temporary_folder_or_none(tmp_path
     runs = [subprocess.check_output([sys.executable, program], env=env, text=True) for _ in "12"]
     assert runs == ["42 0\n", f"42 {hits}\n"]
     assert any(folder.iterdir()) == bool(hits)
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch, capsys):
+    """Imports a kernel afresh, and says whether it came from the cache."""
+    monkeypatch.setattr(caching.config, "CACHE_DIR", "")
+    (program := tmp_path / "program.py").write_text(PROGRAM)
+
+    def from_cache():
+        runpy.run_path(str(program), run_name="__main__")
+        answer, hits = capsys.readouterr().out.split()
+        assert answer == "42"
+        return hits == "1"
+
+    return from_cache
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: bytes(len(data)),
+        lambda data: data[: len(data) // 8] + bytes(len(data) // 8) + data[len(data) // 8 * 2 :],
+    ],
+    ids=["empty", "cut off", "zeros", "a hole"],
+)
+def test_a_damaged_cache_file_is_compiled_again_once(start, tmp_path, suffix, damaged):
+    assert not start()
+    [file] = tmp_path.glob(f"__pycache__/*.{suffix}")
+    file.write_bytes(damaged(file.read_bytes()))
+    assert [start(), start()] == [False, True]
+
+
+def test_a_full_disk_costs_only_the_cache(start, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(caching.IndexDataCacheFile, "_open_for_write", full)
+    assert [start(), start()] == [False, False]
