@@ -1,15 +1,22 @@
-"""Boxes and their overlap, in pixels from the top-left corner of the first pixel."""
+"""Boxes and their IoU, in pixels from the top-left corner of the first pixel."""
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 MIN_SIDE = 1.0
 """A marked box needs at least this many pixels inside the frame, in each direction."""
 
 
 class Box(NamedTuple):
-    """An upright rectangle: left, top, width and height."""
+    """An upright rectangle: left, top, width and height, in pixels.
+
+    Example:
+        x, y, w, h = Box(10, 20, 30, 40).grown(2)  # -5, 0, 60, 80
+    """
 
     x: float
     y: float
@@ -63,9 +70,25 @@ class Box(NamedTuple):
         return self.intersection(Box(0.0, 0.0, width, height))
 
     def overlap(self, other: "Box") -> float:
-        """Intersection over union, 0 to 1."""
-        shared = self.intersection(other).area
-        return shared / (self.area + other.area - shared) if shared else 0.0
+        """Intersection over union (IoU), 0 to 1."""
+        return float(iou(self, other))
+
+
+def iou(a: Iterable[Any], b: Iterable[Any]) -> NDArray[np.float64]:
+    """Intersection over union, 0 to 1, of boxes given as x, y, w, h. It is 0 for a box of NaN.
+
+    Each of the four may be a number or an array, and they broadcast:
+
+        iou(boxes.T, truth.T)  # two (n, 4) arrays give (n,)
+        iou(boxes.T, Box(10, 20, 30, 40))
+    """
+    (ax, ay, aw, ah), (bx, by, bw, bh) = a, b
+    across = np.fmax(np.minimum(ax + aw, bx + bw) - np.maximum(ax, bx), 0.0)
+    down = np.fmax(np.minimum(ay + ah, by + bh) - np.maximum(ay, by), 0.0)
+    shared = across * down
+    # Rounding can put the union below the intersection, and empty boxes have none.
+    ratio: NDArray[np.float64] = shared / np.fmax(aw * ah + bw * bh - shared, shared + 1e-300)
+    return ratio
 
 
 def checked_box(values: Iterable[float], width: int, height: int) -> Box:

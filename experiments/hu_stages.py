@@ -11,8 +11,9 @@ from unittest.mock import patch
 import numpy as np
 
 from boost_tracker.evaluation.running import run_sequence
-from boost_tracker.features.windows import CELLS, SMALLEST_SIDE, Scan
+from boost_tracker.features.windows import CELLS, Scan
 from boost_tracker.geometry import Box
+from boost_tracker.imaging.crop import SMALLEST_SIDE
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.cascade.gates import ColourGate, Mask, OssGate, VarianceGate
 from boost_tracker.trackers.cascade.layout import SIZE_STEP, allowed_steps

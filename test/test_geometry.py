@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boost_tracker.geometry import Box, checked_box, same_aspect
+from boost_tracker.geometry import Box, checked_box, iou, same_aspect
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=200)
 WHOLE = st.builds(Box, *[st.integers(-6, 12)] * 2, *[st.integers(0, 12)] * 2)
@@ -63,3 +63,10 @@ def test_a_box_partly_outside_is_clipped_and_made_of_plain_floats():
 def test_a_rounded_resize_keeps_its_aspect_and_a_crop_does_not():
     assert same_aspect((1920, 1080), (854, 480))
     assert not same_aspect((640, 480), (640, 360))
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_iou_of_arrays_is_zero_for_a_missing_or_empty_box():
+    boxes = np.array([[0, 0, 2, 2], [1, 0, 2, 2], [np.nan] * 4, [0, 0, 0, 0]])
+    assert iou(boxes.T, Box(0, 0, 2, 2)) == pytest.approx([1, 1 / 3, 0, 0])
+    assert iou(boxes.T, boxes.T).tolist() == [1, 1, 0, 0]

@@ -9,18 +9,6 @@ from boost_tracker.kernels import kernel, reads
 _BOX = [types.float64] * 4
 
 
-@kernel(types.uint16[:, ::1](reads(types.uint8, 3), types.int64))
-def colour_bins(pixels: NDArray[np.uint8], levels: int) -> NDArray[np.uint16]:
-    """Each BGR pixel's bin out of `levels`³, for up to 40 levels a channel."""
-    height, width = pixels.shape[:2]
-    flat = pixels.reshape(-1)
-    bins = np.empty(height * width, np.uint16)
-    for i in range(len(bins)):
-        blue, green, red = flat[3 * i] * levels, flat[3 * i + 1] * levels, flat[3 * i + 2] * levels
-        bins[i] = ((blue >> 8) * levels + (green >> 8)) * levels + (red >> 8)
-    return bins.reshape(height, width)
-
-
 @kernel(types.void(reads(types.uint16, 2), *_BOX, types.float32[::1]))
 def kernel_histogram(
     bins: NDArray[np.uint16], x: float, y: float, w: float, h: float, out: NDArray[np.float32]

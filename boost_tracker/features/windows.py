@@ -6,7 +6,7 @@ follows the number of windows alone.
 """
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 
 from boost_tracker.features.haar import haar_planes
 from boost_tracker.features.integral import integral_images
-from boost_tracker.geometry import Box
+from boost_tracker.features.peaks import peak, vertex
+from boost_tracker.geometry import Box, iou
+from boost_tracker.imaging.crop import Crop, fitted
 from boost_tracker.imaging.frame import Frame
 
 CELLS = 16
 MARGIN = 2
 """Cells of surround on each side of a window, where the target's outline shows."""
 SPAN = CELLS + 2 * MARGIN
-SMALLEST_SIDE = 4.0
-"""Pixels. Smaller windows hold too little to recognise, and there are too many of them."""
+__all__ = ["CELLS", "MARGIN", "SPAN", "Scan", "Windows", "fitted", "peak", "vertex"]
 
 
 class Windows(NamedTuple):
@@ -65,19 +66,15 @@ class Windows(NamedTuple):
         distances: NDArray[np.float64] = np.sqrt((down * down)[:, None] + across * across)
         return distances
 
-    def overlaps(self, other: Box) -> NDArray[np.float64]:
-        """Each window's intersection over union with a box."""
+    def ious(self, other: Box) -> NDArray[np.float64]:
+        """Each window's IoU with a box."""
         x, y, w, h = self.first
         left = x + np.arange(self.columns) * (w / CELLS)
         top = y + np.arange(self.rows) * (h / CELLS)
-        across = np.minimum(left + w, other.x + other.w) - np.maximum(left, other.x)
-        down = np.minimum(top + h, other.y + other.h) - np.maximum(top, other.y)
-        shared = np.maximum(down, 0)[:, None] * np.maximum(across, 0)
-        overlaps: NDArray[np.float64] = shared / (w * h + other.area - shared)
-        return overlaps
+        return iou((left, top[:, None], w, h), other)
 
 
-class Scan:
+class Scan(Crop):
     """The pixels under a block of windows, two by two for each cell.
 
     Window (row, column) starts at cell (row + MARGIN, column + MARGIN).
@@ -88,7 +85,7 @@ class Scan:
         x, y, w, h = windows.box(-MARGIN, -MARGIN)
         across, down = windows.columns + SPAN - 1, windows.rows + SPAN - 1
         region = Box(x, y, w * across / CELLS, h * down / CELLS)
-        self.pixels = frame.crop(region, 2 * across, 2 * down)
+        super().__init__(frame, region, 2 * across, 2 * down)
 
     @classmethod
     def of(cls, frame: Frame, box: Box) -> "Scan":
@@ -110,24 +107,3 @@ class Scan:
     def sums(self) -> NDArray[np.int32]:
         """The integral images that Haar features read."""
         return integral_images(haar_planes(self.pixels))
-
-
-def fitted(box: Box, frame: Frame) -> Box:
-    """The nearest box that is centred in the frame, no larger than it and not too small to scan."""
-    x, y = box.centre
-    w, h = min(box.w, frame.width), min(box.h, frame.height)
-    x, y = min(max(x, 0), frame.width), min(max(y, 0), frame.height)
-    return Box.around(x, y, max(w, SMALLEST_SIDE), max(h, SMALLEST_SIDE))
-
-
-def peak(scores: NDArray[Any]) -> tuple[int, int]:
-    """The row and column of the best window."""
-    return divmod(int(scores.argmax()), scores.shape[1])
-
-
-def vertex(before: float, at: float, after: float) -> float:
-    """Where a parabola through three scores one step apart is highest, from -1 to 1."""
-    bend = 2 * at - before - after
-    if bend <= abs(after - before) / 2:
-        return float(after > before) - float(after < before)
-    return (after - before) / (2 * bend)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from boost_tracker.features.haar import haar_planes, haar_values, random_features
 from boost_tracker.features.integral import integral_images
-from boost_tracker.features.windows import CELLS, MARGIN, SPAN, Scan, Windows, vertex
+from boost_tracker.features.peaks import vertex
+from boost_tracker.features.windows import CELLS, MARGIN, SPAN, Scan, Windows
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 
@@ -69,7 +70,7 @@ def test_a_block_measures_each_window_as_its_box_does(box, other):
     for place in [(0, 0), (2, 5), (6, 1)]:
         window = windows.box(*place)
         offset = np.subtract(window.centre, other.centre) * CELLS / (box.w, box.h)
-        assert windows.overlaps(other)[place] == pytest.approx(window.overlap(other), abs=1e-9)
+        assert windows.ious(other)[place] == pytest.approx(window.overlap(other), abs=1e-9)
         assert windows.distances(other)[place] == pytest.approx(np.hypot(*offset), abs=1e-9)
 
 

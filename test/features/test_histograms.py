@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from boost_tracker.features.histograms import bhattacharyya, colour_bins, kernel_histogram
+from boost_tracker.features.histograms import bhattacharyya, kernel_histogram
+from boost_tracker.features.quantisation import colour_bins
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
 

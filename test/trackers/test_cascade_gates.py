@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenes import Scene
 
-from boost_tracker.features.histograms import colour_bins
+from boost_tracker.features.quantisation import colour_bins
 from boost_tracker.features.windows import CELLS, MARGIN, SPAN, Scan, Windows
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
@@ -98,8 +98,8 @@ def test_the_colour_model_moves_only_when_equation_3_is_above_its_threshold(sigm
 @pytest.mark.parametrize("least", [0.0, 0.3, 0.5])
 def test_the_overlap_gate_misses_no_window_that_overlaps_enough(least):
     windows, alive = overlap_gate(BOX, BOX, least)
-    assert alive.sum() == (Windows.around(BOX, 30).overlaps(BOX) > least).sum()
-    assert windows.overlaps(BOX)[alive].min() > least
+    assert alive.sum() == (Windows.around(BOX, 30).ious(BOX) > least).sum()
+    assert windows.ious(BOX)[alive].min() > least
 
 
 def test_the_scale_gate_follows_the_motion_and_widens():
@@ -122,13 +122,13 @@ def test_sweeps_reach_every_place_at_every_size_within_their_budget(w, h, across
     for step in (-1, 0, 1):
         _, _, wide, tall = last.grown(SIZE_STEP**step)
         wanted = Box(across * (320 - wide), down * (240 - tall), wide, tall)
-        assert max(tile.overlaps(wanted).max() for tile in set(tiles)) > 0.85
+        assert max(tile.ious(wanted).max() for tile in set(tiles)) > 0.85
 
 
 def test_a_sweep_starts_where_the_target_was_even_in_the_largest_frame():
     last = Box(5000, 3000, 4, 4)
     layout = Layout((8192, 8192), last)
     first, second = (next(layout.sweep(last, [0], 1)) for _ in range(2))
-    assert first.overlaps(last).max() > 0.8 and second != first
+    assert first.ious(last).max() > 0.8 and second != first
     layout.restart()
     assert list(layout.sweep(last, [0], 1)) == [first]

@@ -12,8 +12,9 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from boost_tracker.features.histograms import bhattacharyya, colour_bins, kernel_histogram
+from boost_tracker.features.histograms import bhattacharyya, kernel_histogram
 from boost_tracker.features.integral import integral_images
+from boost_tracker.features.quantisation import colour_bins
 from boost_tracker.features.windows import CELLS, MARGIN, Scan, Windows
 from boost_tracker.geometry import Box
 from boost_tracker.kernels import kernel, reads
@@ -32,7 +33,7 @@ _LEVELS = 6
 def overlap_gate(box: Box, last: Box, least: float) -> tuple[Windows, Mask]:
     """The shifts of `box`, and which of them overlap `last` by more than `least` (§2.4)."""
     windows = Windows.around(box, math.ceil(CELLS * (1 - least) / (1 + least)))
-    return windows, windows.overlaps(last) > least
+    return windows, windows.ious(last) > least
 
 
 class Gate(Protocol):

@@ -1,11 +1,12 @@
 """Detection windows of many positions and sizes, laid out once, and the scale gate."""
 
 import math
-from collections import deque
 from collections.abc import Generator, Iterator
 
-from boost_tracker.features.windows import CELLS, SMALLEST_SIDE, SPAN, Windows
+from boost_tracker.features.windows import CELLS, SPAN, Windows
 from boost_tracker.geometry import Box
+from boost_tracker.imaging.crop import SMALLEST_SIDE
+from boost_tracker.trackers.common.tiles import nearest_tile
 
 SIZE_STEP = 1.2
 """The ratio between the sides of neighbouring sizes."""
@@ -49,7 +50,8 @@ class Layout:
 
     def restart(self) -> None:
         """Begin the next sweep at the tile where the target was last seen."""
-        self._rounds: dict[int, _Round] = {}
+        # For each size whose round is under way: the box that it began with, and the tiles done.
+        self._rounds: dict[int, tuple[Box, int]] = {}
         self._turn = 0
 
     def sweep(self, last: Box, steps: list[int], budget: int) -> Iterator[Windows]:
@@ -71,17 +73,15 @@ class Layout:
 
     def _spend(self, last: Box, step: int, budget: int) -> Generator[Windows, None, int]:
         """Tiles of one size until the budget or their round ends. Returns the cells spent."""
-        if step not in self._rounds:
-            self._rounds[step] = self._round(last.grown(SIZE_STEP**step))
-        tiles, spent = self._rounds[step], 0
-        while tiles.left:
-            windows = tiles.take()
-            if not tiles.left:
+        box, visit = self._rounds.pop(step, (last.grown(SIZE_STEP**step), 0))
+        spent, ended = 0, False
+        while spent < max(budget, 1) and not ended:
+            windows, ended = self._tile(box, visit)
+            self._rounds[step] = box, (visit := visit + 1)
+            if ended:
                 del self._rounds[step]
             yield windows
             spent += (windows.rows + SPAN) * (windows.columns + SPAN)
-            if spent >= budget:
-                break
         return spent
 
     def _fits(self, last: Box, step: int) -> bool:
@@ -93,46 +93,13 @@ class Layout:
         across, down = self._width / box.w, self._height / box.h
         return math.ceil(across * CELLS / TILE), math.ceil(down * CELLS / TILE)
 
-    def _round(self, box: Box) -> "_Round":
-        w, h = box.w, box.h
+    def _tile(self, box: Box, visit: int) -> tuple[Windows, bool]:
+        """The windows of a box's size for this visit, and whether they end the round."""
+        _, _, w, h = box
         rung = round(math.log(w * h / self._area, SIZE_STEP) / 2)
         across, down = self._grids[min(max(rung, min(self._grids)), max(self._grids))]
         # Centres stay a quarter of a window inside the frame: further out, too little shows.
         area = Box(w / 4, h / 4, max(self._width - w / 2, 1), max(self._height - h / 2, 1))
-        return _Round(box, area, across, down)
-
-
-class _Round:
-    """Every tile of a box's size in an area, in square rings outward from the box.
-
-    It is no generator, since a tracker is pickled when it moves to another core.
-    """
-
-    def __init__(self, box: Box, area: Box, across: int, down: int) -> None:
-        self.left = across * down
-        self._box, self._across, self._down = box, across, down
-        self._tile = area._replace(w=area.w / across, h=area.h / down)
-        self._ring: deque[tuple[int, int]] = deque()
-        self._radius = -1
-
-    def take(self) -> Windows:
-        while not self._ring:
-            self._radius += 1
-            self._ring.extend(self._places(self._radius))
-        self.left -= 1
-        (i, j), tile, (_, _, w, h) = self._ring.popleft(), self._tile, self._box
-        first = Box.around(tile.x + i * tile.w, tile.y + j * tile.h, w, h)
-        return Windows(first, math.ceil(tile.h * CELLS / h), math.ceil(tile.w * CELLS / w))
-
-    def _places(self, radius: int) -> list[tuple[int, int]]:
-        """The columns and rows of one ring, nearest first."""
-        (x, y), tile = self._box.centre, self._tile
-        x, y = (x - tile.x) / tile.w, (y - tile.y) / tile.h
-        i0, j0 = min(max(int(x), 0), self._across - 1), min(max(int(y), 0), self._down - 1)
-        ring = [
-            (i, j)
-            for j in range(max(j0 - radius, 0), min(j0 + radius + 1, self._down))
-            for i in range(i0 - radius, i0 + radius + 1, 1 if abs(j - j0) == radius else 2 * radius)
-            if 0 <= i < self._across
-        ]
-        return sorted(ring, key=lambda at: math.hypot(at[0] + 0.5 - x, at[1] + 0.5 - y))
+        tile = nearest_tile(area, across, down, box.centre, visit)
+        rows, columns = math.ceil(tile.h * CELLS / h), math.ceil(tile.w * CELLS / w)
+        return Windows(Box.around(tile.x, tile.y, w, h), rows, columns), visit + 1 == across * down

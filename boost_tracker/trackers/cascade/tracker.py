@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.features.windows import CELLS, Scan, Windows, fitted, peak, vertex
+from boost_tracker.features.peaks import peak, vertex
+from boost_tracker.features.windows import CELLS, Scan, Windows
 from boost_tracker.geometry import Box
+from boost_tracker.imaging.crop import fitted
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.base import Result, Tracker
 from boost_tracker.trackers.cascade.exposure import Exposure

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boost_tracker.features.haar import COLOUR, EDGES, GREY, haar_values, random_features
-from boost_tracker.features.windows import CELLS, SPAN, Scan, Windows, vertex
+from boost_tracker.features.peaks import vertex
+from boost_tracker.features.windows import CELLS, SPAN, Scan, Windows
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.learning.selectors import Selectors

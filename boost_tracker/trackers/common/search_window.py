@@ -3,48 +3,37 @@
 import math
 
 from boost_tracker.geometry import Box
+from boost_tracker.imaging.crop import SMALLEST_SIDE, Crop
 from boost_tracker.imaging.frame import Frame
 
-MIN_SIDE = 4.0
-"""A box does not shrink below this many pixels."""
 
-
-class SearchWindow:
+class SearchWindow(Crop):
     """A square crop around a box.
 
     Attributes:
-        region: The part of the frame that was cropped.
-        pixels: The crop, BGR.
         box: The box, in the crop's pixels.
-        visible: The frame, in the crop's pixels.
     """
 
     def __init__(self, frame: Frame, box: Box, margin: float, side: int) -> None:
         """Widen and heighten the box by `margin` times the side of a square of its area.
 
-        A thin target moves as far across as along. The limits leave it some pixels in the crop,
-        and some background.
+        Both sides get the same margin, since a thin target may move as far in either direction. It
+        is limited so that the crop keeps some pixels of the target and some of the background.
         """
         extra = margin * math.sqrt(box.area)
         across = 1 + min(max(extra / box.w, 0.5), 3.0)
         down = 1 + min(max(extra / box.h, 0.5), 3.0)
-        self.region = x, y, w, h = box.grown(across, down)
-        self.pixels = frame.crop(self.region, side, side)
+        super().__init__(frame, box.grown(across, down), side, side)
         self.box = Box.around(side / 2, side / 2, side / across, side / down)
-        self._zoom = kx, ky = side / w, side / h
-        self._frame_size = frame.size
-        self.visible = Box(-x * kx, -y * ky, frame.width * kx, frame.height * ky)
+        self._least = min(box.w, SMALLEST_SIDE), min(box.h, SMALLEST_SIDE)
 
-    def in_crop(self, box: Box) -> Box:
-        """A box of the frame in the crop's pixels."""
-        return box._replace(x=box.x - self.region.x, y=box.y - self.region.y).scaled(*self._zoom)
-
-    def in_frame(self, box: Box) -> Box:
-        """A box of the crop in the frame's pixels, no larger than the frame and centred in it."""
-        (cx, cy), (kx, ky), (width, height) = box.centre, self._zoom, self._frame_size
+    def placed(self, box: Box) -> Box:
+        """As `in_frame`, but centred in the frame, no larger than it, and not shrunk to nothing."""
+        box, (_, _, width, height) = self.in_frame(box), self._bounds
+        x, y = box.centre
         return Box.around(
-            min(max(self.region.x + cx / kx, 0), width),
-            min(max(self.region.y + cy / ky, 0), height),
-            min(max(box.w / kx, min(MIN_SIDE, self.box.w / kx)), width),
-            min(max(box.h / ky, min(MIN_SIDE, self.box.h / ky)), height),
+            min(max(x, 0), width),
+            min(max(y, 0), height),
+            min(max(box.w, self._least[0]), width),
+            min(max(box.h, self._least[1]), height),
         )

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.features.windows import CELLS, Scan, Windows, fitted, peak
+from boost_tracker.features.peaks import peak
+from boost_tracker.features.windows import CELLS, Scan, Windows
 from boost_tracker.geometry import Box
+from boost_tracker.imaging.crop import fitted
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.base import Result, Tracker
 from boost_tracker.trackers.common.haar_classifier import HaarClassifier

@@ -6,7 +6,8 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from boost_tracker.features.histograms import bhattacharyya, colour_bins, kernel_histogram
+from boost_tracker.features.histograms import bhattacharyya, kernel_histogram
+from boost_tracker.features.quantisation import colour_bins
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.kernels import kernel, reads
@@ -109,7 +110,7 @@ class MeanShiftTracker(Tracker[MeanShiftOptions]):
             self._model += options.learning_rate * (
                 (1 - ANCHOR) * seen + ANCHOR * self._first - self._model
             )
-        self._box = self._window.in_frame(found)
+        self._box = self._window.placed(found)
         return Result(self._box, score)
 
     def _confidence(self) -> tuple[Floats, Box]:

@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.features.histograms import colour_bins
 from boost_tracker.features.pixels import (
     colour_features,
     colour_likelihood,
     count_colours,
     edge_features,
 )
+from boost_tracker.features.quantisation import colour_bins
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.learning.least_squares import LinearEnsemble
@@ -72,7 +72,7 @@ class PixelModel:
     @property
     def box(self) -> Box:
         """Where the model has the target, in the frame."""
-        return self._window.in_frame(self._found)
+        return self._window.placed(self._found)
 
     def contrast(self, box: Box | None = None) -> float:
         """The mean confidence in the box, or in another of the frame, less that in its ring."""
