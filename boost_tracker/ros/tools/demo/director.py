@@ -18,7 +18,8 @@ from boost_tracker.ros.common.running import steady_timer
 from boost_tracker.ros.tools.demo.verdict import Recording, Seen
 from boost_tracker.ros.tools.programs import command_for
 from boost_tracker.ros.tracker.frame_cache import seconds_of
-from boost_tracker.sources.simulation import DURATION, RATE
+from boost_tracker.sources.simulation import RATE
+from boost_tracker.sources.simulation.story import TOY
 from boost_tracker.targets.messages import box_of
 
 DROPOUT_AT = 15.5
@@ -64,7 +65,7 @@ class Director(Node):
                 return True
         if not self._run.commands:
             self._frames_before_story = len(self._run.truth)
-        elif len(self._run.truth) - self._frames_before_story >= DURATION * RATE:
+        elif len(self._run.truth) - self._frames_before_story >= TOY.duration * RATE:
             self.failure = ""
             return True
         if time.monotonic() > self._deadline:

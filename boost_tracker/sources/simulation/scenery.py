@@ -1,5 +1,6 @@
-"""The pictures that the simulated scene is built from. Cut-outs are BGRA."""
+"""The pictures that the simulated scene is built from, all BGRA."""
 
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -7,9 +8,61 @@ import numpy as np
 from numpy.typing import NDArray
 
 Picture = NDArray[Any]
+Colour = tuple[int, int, int]
+
+STRIDES = 3
+"""Pictures of a walker, from standing to the longest step."""
 
 
-def target(rng: np.random.Generator) -> Picture:
+@lru_cache(maxsize=1)
+def pictures(seed: int) -> dict[str, Picture]:
+    """Every picture by name. A walker's name, followed by a number, gives that stride."""
+    rng = np.random.default_rng(seed)
+    made = {"toy": _toy(rng), "fence": _fence(rng), "hall": _hall(rng), "floor": _floor(rng)}
+    made |= {f"crate{number}": _crate(rng) for number in range(7)}
+    made["panel"] = _panel(rng)
+    for name, jacket, trousers, bag in (
+        ("person", (30, 110, 235), (110, 65, 35), (60, 190, 230)),
+        ("stranger", (95, 140, 45), (60, 58, 62), (150, 70, 120)),
+    ):
+        for stride in range(STRIDES):
+            picture = _walker(jacket, trousers, bag, stride)
+            made[f"{name}{stride}"] = _weathered(picture, np.random.default_rng(seed))
+        made[name] = made[f"{name}0"]
+    return {"hall": made.pop("hall"), **made}
+
+
+def _walker(jacket: Colour, trousers: Colour, bag: Colour, stride: int) -> Picture:
+    """A person with a rucksack, from behind."""
+    picture = np.zeros((340, 104, 4), np.uint8)
+    skin, dark, lift = (140, 170, 220, 255), (35, 40, 55, 255), 9 * stride
+    for x, foot, hand in ((36, 328 - lift, 170 + lift), (68, 328, 170 - lift)):
+        cv2.line(picture, (x, 180), (x, foot - 12), (*trousers, 255), 28)
+        cv2.ellipse(picture, (x, foot), (14, 11), 0, 0, 360, dark, -1)
+        arm = 9 if x < 52 else 94
+        cv2.circle(picture, (arm, hand + 10), 8, skin, -1)
+        cv2.line(picture, ((3 * arm + x) // 4, 68), (arm, hand), (*jacket, 255), 17)
+    picture[40:60, 43:61] = skin
+    picture[56:186, 19:85] = (*jacket, 255)
+    picture[166:174, 19:85] = (235, 240, 240, 255)
+    picture[76:150, 31:73] = (*bag, 255)
+    picture[100:104, 31:73] = picture[56:76, 33:38] = picture[56:76, 66:71] = dark
+    cv2.rectangle(picture, (39, 116), (64, 141), dark, 2)
+    cv2.ellipse(picture, (52, 24), (19, 24), 0, 0, 360, dark, -1)
+    return picture
+
+
+def _panel(rng: np.random.Generator) -> Picture:
+    """A length of an inner wall, with a door and posters."""
+    picture = np.full((300, 900, 4), (196, 208, 214, 255), np.uint8)
+    picture[286:] = picture[45:, 60:170] = (105, 120, 140, 255)
+    for left in range(230, 800, 165):
+        top, side = int(rng.integers(60, 150)), int(rng.integers(60, 110))
+        picture[top : top + side, left : left + side] = cv2.resize(_crate(rng), (side, side))
+    return _weathered(picture, rng)
+
+
+def _toy(rng: np.random.Generator) -> Picture:
     """A toy robot in a striped vest."""
     picture = np.zeros((280, 180, 4), np.uint8)
     dark, orange, white = (50, 42, 38, 255), (20, 120, 245, 255), (235, 240, 240, 255)
@@ -26,7 +79,7 @@ def target(rng: np.random.Generator) -> Picture:
     return _weathered(picture, rng)
 
 
-def crate(rng: np.random.Generator) -> Picture:
+def _crate(rng: np.random.Generator) -> Picture:
     """Clutter: a box of random colours, with labels on it."""
     picture = np.empty((160, 160, 4), np.uint8)
     picture[:] = _colour(rng)
@@ -40,7 +93,7 @@ def crate(rng: np.random.Generator) -> Picture:
     return _weathered(picture, rng)
 
 
-def screen(rng: np.random.Generator) -> Picture:
+def _fence(rng: np.random.Generator) -> Picture:
     """The occluder: a wooden fence."""
     picture = np.empty((300, 240, 4), np.uint8)
     for left in range(0, 240, 40):
@@ -50,7 +103,7 @@ def screen(rng: np.random.Generator) -> Picture:
     return _weathered(picture, rng)
 
 
-def wall(rng: np.random.Generator) -> Picture:
+def _hall(rng: np.random.Generator) -> Picture:
     """The hall's wall, unrolled: windows above, shelves below."""
     picture = np.full((384, 4096, 4), (200, 205, 208, 255), np.uint8)
     for left in range(0, 4096, 128):
@@ -60,14 +113,14 @@ def wall(rng: np.random.Generator) -> Picture:
             picture[shelf : shelf + 4, left : left + 128] = (95, 80, 70, 255)
             for x in range(left + 9, left + 120, 29):
                 picture[shelf - rng.integers(0, 40) : shelf, x : x + 25] = _colour(rng)
-    return cv2.GaussianBlur(_weathered(picture, rng)[..., :3], (0, 0), 0.8)
+    return cv2.GaussianBlur(_weathered(picture, rng), (0, 0), 0.8)
 
 
-def floor(rng: np.random.Generator) -> Picture:
+def _floor(rng: np.random.Generator) -> Picture:
     """Four tiles that repeat. They are blurred, since the far ones would otherwise shimmer."""
     picture = np.full((128, 128, 4), (140, 143, 145, 255), np.uint8)
     picture[:64, :64] = picture[64:, 64:] = (162, 165, 166, 255)
-    return cv2.GaussianBlur(_weathered(picture, rng)[..., :3], (0, 0), 1.0)
+    return cv2.GaussianBlur(_weathered(picture, rng), (0, 0), 1.0)
 
 
 def _colour(rng: np.random.Generator) -> tuple[int, ...]:
