@@ -18,6 +18,7 @@ EXTRAS["test"] = [
     "playwright",
     "psutil>=5.9",
     "pytest>=7,<9.1",  # launch_testing's plugin does not load in 9.1
+    "pytest-xdist",
     "scikit-learn>=1.0",
     "six",  # got10k imports it without declaring it
 ]
@@ -49,7 +50,7 @@ setup(
         "Jinja2>=3",
         "joblib>=1.3",
         "mcap>=1.3",
-        "numba>=0.57",
+        "numba>=0.57,!=0.58.0",  # 0.58.0 claims to run on Humble's NumPy 1.21, and does not
         "numpy>=1.21",
         "opencv-python-headless>=4.5",
         "pillow>=9",
