@@ -14,13 +14,15 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-filelock</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
-  <exec_depend>python3-joblib</exec_depend>
-  <!-- On these, Numba comes from pip: see docs/install.md. -->
+  <!-- Where a condition leaves one out, apt has no usable version and pip brings it: docs/install.md. -->
+  <exec_depend condition="$ROS_DISTRO != humble">python3-joblib</exec_depend>
   <exec_depend condition="$ROS_DISTRO != humble and $ROS_DISTRO != jazzy and $ROS_DISTRO != kilted">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>

@@ -1,5 +1,8 @@
 """One description of the package for both colcon and pip."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -29,7 +32,7 @@ def shared(folder: str) -> tuple[str, list[str]]:
     return f"share/{NAME}/{folder}", [str(p) for p in sorted(Path(folder).glob("*.*"))]
 
 
-setup(
+distribution = setup(
     name=NAME,
     version="0.1.0",
     description="Mark any object once and follow it with one camera, by online boosting.",
@@ -70,3 +73,12 @@ setup(
         ]
     },
 )
+
+# colcon builds in the place where the code will run, so it can spare the first start its wait.
+# If this fails, it says why, and the first start compiles instead.
+if os.environ.get("COLCON"):
+    compile_kernels = [sys.executable, "-m", NAME, "compile"]
+    if distribution.have_run.get("develop"):  # --symlink-install
+        subprocess.run(compile_kernels)
+    elif distribution.have_run.get("install"):
+        subprocess.run(compile_kernels, cwd=distribution.get_command_obj("install").install_lib)

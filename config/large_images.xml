@@ -4,7 +4,8 @@
   one 640x480 colour frame, so best-effort frames are overwritten before they are read.
 
   Give it to the camera driver, which owns that memory:
-    export FASTRTPS_DEFAULT_PROFILES_FILE=/path/to/large_images.xml
+    export FASTRTPS_DEFAULT_PROFILES_FILE=/path/to/large_images.xml    # Humble and Jazzy
+    export FASTDDS_DEFAULT_PROFILES_FILE=/path/to/large_images.xml     # Kilted and later
 
   Its UDP transport listens on every interface, whatever ROS_LOCALHOST_ONLY or
   ROS_AUTOMATIC_DISCOVERY_RANGE say. To stay on one machine, uncomment interfaceWhiteList.

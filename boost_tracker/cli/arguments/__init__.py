@@ -16,6 +16,7 @@ COMMANDS = (
     "label",
     "evaluate",
     "tune",
+    "compile",
 )
 
 
