@@ -16,7 +16,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from boost_tracker.sources.bags.reading import BagCamera
+from boost_tracker.sources.bags.camera import BagCamera
 from boost_tracker.sources.sequences import open_bag
 from launch import LaunchDescription
 
@@ -60,7 +60,7 @@ def nodes(context):
             "image": "image",
             "camera_info": "camera_info",
             "depth": "depth",
-            "image_transport": "raw" if camera.is_raw else "compressed",
+            "image_transport": camera.transport or "raw",
             "autostart": "true",
             "use_sim_time": "true",
         }.items(),

@@ -2,14 +2,17 @@
 
 import csv
 from dataclasses import replace
+from fractions import Fraction
+from types import SimpleNamespace
 
+import av
 import cv2
 import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from boost_tracker.cli.main import main
-from boost_tracker.sources.bags.definitions import ros2_types
+from boost_tracker.sources.bags.definitions import FFMPEG_PACKET, FOXGLOVE_VIDEO, ros2_types
 
 ROI = "20,30,32,32"
 FIRST_STAMP = 1_700_000_000_123_456_789
@@ -55,6 +58,107 @@ def write_video(path, frames, codec="MJPG"):
         video.write(frame)
     video.release()
     return path
+
+
+def encoded(frames, codec="libx264", b_frames=0, times=None, stream=None):
+    """Packets of one frame each, with a key frame every 10. `times` count periods."""
+    encoder = stream or av.CodecContext.create(codec, "w")
+    context = stream.codec_context if stream else encoder
+    context.height, context.width = frames[0].shape[:2]
+    context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+    context.time_base, context.framerate = Fraction(1, 25), 25
+    settings = f"keyint=10:min-keyint=10:scenecut=0:bframes={b_frames}:b-adapt=0"
+    context.thread_count, context.options = (
+        1,
+        {
+            "libx264": {"x264-params": settings},
+            "libx265": {"x265-params": f"{settings}:open-gop=0:log-level=none:pools=none"},
+            "mpeg4": {"bf": str(b_frames), "g": "10", "qmax": "3"},
+        }.get(codec, {}),
+    )
+    for i, pixels in enumerate(frames):
+        frame = av.VideoFrame.from_ndarray(pixels, format="bgr24")
+        frame.pts, frame.time_base = times[i] if times else i, Fraction(1, 25)
+        yield from encoder.encode(frame)
+    yield from encoder.encode(None)
+
+
+def encode_video(
+    path, frames, codec="libx264", form=None, piped=False, damaged=None, audio=0, **settings
+):
+    """A video by PyAV. `damaged` is a frame whose bytes are zeroed; `audio` is in seconds."""
+    with path.open("wb") as file:
+        target = SimpleNamespace(write=file.write, name=path.name) if piped else file
+        with av.open(target, "w", form) as video:
+            stream = video.add_stream(codec, 25)
+            sound = video.add_stream("pcm_s16le", 8000, layout="mono") if audio else None
+            spoiled = b""
+            for packet in encoded(frames, codec, stream=stream, **settings):
+                if round(packet.pts * packet.time_base * 25) == damaged:
+                    spoiled = bytes(packet)[4:]
+                video.mux(packet)
+            if sound:
+                samples = np.zeros((1, 8000 * audio), np.int16)
+                silence = av.AudioFrame.from_ndarray(samples, format="s16", layout="mono")
+                silence.sample_rate, silence.pts = 8000, 0
+                video.mux(sound.encode(silence))
+    if spoiled:
+        data = path.read_bytes()
+        assert data.count(spoiled) == 1
+        path.write_bytes(data.replace(spoiled, bytes(len(spoiled))))
+    return path
+
+
+def write_messages(path, messages, storage="SQLITE3"):
+    """A ROS 2 bag of (topic, time of recording, rosbags message)."""
+    store, links = ros2_types(), {}
+    with rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage]) as writer:
+        for topic, time, message in messages:
+            kind = message.__msgtype__
+            if topic not in links:
+                links[topic] = writer.add_connection(topic, kind, typestore=store)
+            writer.write(links[topic], time, store.serialize_cdr(message, kind))
+    return path
+
+
+def header_at(stamp, frame_id="optical"):
+    types = ros2_types().types
+    time = types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
+    return types["std_msgs/msg/Header"](time, frame_id)
+
+
+def packet_message(data, name, stamp, kind="CompressedImage"):
+    types, header, data = ros2_types().types, header_at(stamp), np.frombuffer(data, np.uint8)
+    if kind == "FFMPEGPacket":
+        return types[FFMPEG_PACKET](header, 160, 120, name, 0, 0, False, data)
+    if kind == "CompressedVideo":
+        return types[FOXGLOVE_VIDEO](header.stamp, header.frame_id, data, name)
+    return types["sensor_msgs/msg/CompressedImage"](header, name, data)
+
+
+def write_packets(path, packets, name="h264", kind="CompressedImage", storage="SQLITE3"):
+    """A bag of (bytes, frame number)."""
+    messages = (
+        (
+            "/cam",
+            FIRST_RECORDED + i * PERIOD,
+            packet_message(data, name, FIRST_STAMP + n * PERIOD, kind),
+        )
+        for i, (data, n) in enumerate(packets)
+    )
+    return write_messages(path, messages, storage)
+
+
+def numbered(count):
+    """Frames that survive any codec with their number, which `number_on` reads."""
+    frames = footage(count)[0]
+    for number, frame in enumerate(frames):
+        frame[96:] = np.repeat([255 * (number >> bit & 1) for bit in range(10)], 16)[:, None]
+    return frames
+
+
+def number_on(pixels):
+    return sum(int(pixels[108, 8 + 16 * bit, 1] > 127) << bit for bit in range(10))
 
 
 def image_message(store, frame, stamp, compressed=False, **header):

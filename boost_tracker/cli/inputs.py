@@ -6,23 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from boost_tracker.cli.console import warn
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.parameter_files import misplaced, read_parameters
 from boost_tracker.sources.base import Source
-from boost_tracker.sources.sequences import Sequence, find_sequences
+from boost_tracker.sources.sequences import Sequence, find_sequences, open_recording
 
 
 def one_source(arguments: Namespace) -> Source:
-    found = find_sequences([arguments.source])
-    if len({sequence.path for sequence in found}) > 1:
-        names = ", ".join(sequence.name for sequence in found[:5])
-        raise ValueError(f"{arguments.source} holds {len(found)} recordings ({names}); name one")
-    return replace(found[0], topic=arguments.topic, rate=arguments.rate).open()
+    return open_recording(arguments.source, arguments.topic, arguments.rate)
 
 
 def sequences(arguments: Namespace, paths: list[Path], labels: list[Path]) -> list[Sequence]:
     """The sequences at these paths, with `labels` in place of their own if any are given."""
-    found = find_sequences(paths)
+    skipped: list[Path] = []
+    found = find_sequences(paths, skipped.append)
+    if left_out := [str(path) for path in skipped if path not in (*labels, *paths)]:
+        warn([f"left out, as no recording of its own: {', '.join(left_out)}"])
     if labels:
         found = list({sequence.path: sequence for sequence in found}.values())
         if len(labels) != len(found):
@@ -41,10 +40,10 @@ def parameters(arguments: Namespace) -> dict[str, Any]:
     return read_parameters(arguments.config) if arguments.config else {}
 
 
-def contender(spec: str | None, given: dict[str, Any], *, peers: bool = False) -> Contender:
-    found = Contender.parse(spec, given)
-    if found.is_peer and not peers:
-        raise ValueError(f"{found.name} is a peer, which only `evaluate` can run")
-    if not found.is_peer and (stray := misplaced(given, found.tracker)):
+def contender(spec: str | None, given: dict[str, Any], *, peers: bool = False) -> TrackerConfig:
+    found = TrackerConfig.parse(spec, given)
+    if found.is_baseline and not peers:
+        raise ValueError(f"{found.name} is a baseline, which only `evaluate` can run")
+    if not found.is_baseline and (stray := misplaced(given, found.tracker)):
         warn([f"{', '.join(stray)} not used: the tracker reads only {found.tracker}.<option>"])
     return found

@@ -3,6 +3,8 @@
 import io
 import struct
 import warnings
+import zlib
+from types import SimpleNamespace
 from typing import Any
 
 import cv2
@@ -11,13 +13,18 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL import TiffImagePlugin as tiff
 
-from boost_tracker.limits import MAX_FRAME_PIXELS, check_frame_size
+from boost_tracker.extras import require
+from boost_tracker.limits import MAX_FRAME_PIXELS, MAX_MESSAGE_BYTES, check_frame_size
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "PPM", "WEBP")
 _END_OF_JPEG = b"\xff\xd9"
-_ONE_STRIP = 2**32 - 1
-_SMALL_BLOCK = 2**22
-"""Pixels. A TIFF's strip or tile may be larger than its image, as long as that costs little."""
+_ZSTD_HEADER = struct.Struct("<IIBII")
+"""Height, width, byte order, step, and the length of the encoding's name, which follows."""
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+class UnknownFormat(ValueError):
+    """The data does not start as any of the image formats does."""
 
 
 def as_jpeg(pixels: NDArray[np.uint8], quality: int) -> bytes:
@@ -48,6 +55,37 @@ def decompress(data: Any, upright: bool = False) -> NDArray[Any]:
     return pixels
 
 
+def zstd_image(data: Any) -> Any:
+    """The fields of the Image in a message of image_transport's `zstd`; else ValueError."""
+    encoded = bytes(data)
+    if len(encoded) < _ZSTD_HEADER.size:
+        raise ValueError(f"the zstd image is corrupt: it has only {len(encoded)} bytes")
+    height, width, big_endian, step, length = _ZSTD_HEADER.unpack_from(encoded)
+    check_frame_size(width, height)
+    start = _ZSTD_HEADER.size + length
+    # Planar YUV has up to three rows of data for each row of the picture.
+    pixels = _inflated(encoded[start:], min(3 * height * step + 1, MAX_MESSAGE_BYTES))
+    encoding = encoded[_ZSTD_HEADER.size : start][:64].decode(errors="replace")
+    sizes = {"height": height, "width": width, "step": step}
+    return SimpleNamespace(**sizes, encoding=encoding, is_bigendian=big_endian, data=pixels)
+
+
+def _inflated(packed: bytes, limit: int) -> bytes:
+    """Despite its name, the released transport packs with gzip; its successor uses Zstandard."""
+    if packed.startswith(ZSTD_MAGIC):
+        require("a Zstandard image", "zstandard")
+        import zstandard
+
+        try:
+            return zstandard.ZstdDecompressor().stream_reader(packed).read(limit)
+        except zstandard.ZstdError as error:
+            raise ValueError(f"the zstd image is corrupt ({error})") from None
+    try:
+        return zlib.decompressobj(zlib.MAX_WBITS + 32).decompress(packed, limit)
+    except zlib.error as error:
+        raise ValueError(f"the zstd image is corrupt ({error})") from None
+
+
 def _header(stream: io.BytesIO) -> tuple[str | None, tuple[int, int]]:
     """The format and the claimed size. OpenCV cannot give these without allocating the image."""
     try:
@@ -57,33 +95,16 @@ def _header(stream: io.BytesIO) -> tuple[str | None, tuple[int, int]]:
             # OpenCV allocates whatever length a PNG's chunk claims, up to 4 GB.
             image.verify()
             if isinstance(image, tiff.TiffImageFile):
-                _check_blocks(image, stream.getvalue())
+                # OpenCV fills a tile of the size claimed, and its own limit for that is 1 GB.
+                tile = (image.tag_v2.get(tag, 1) for tag in (tiff.TILEWIDTH, tiff.TILELENGTH))
+                check_frame_size(*tile)
     except Image.DecompressionBombError:
         raise ValueError(
             f"the compressed image claims a size past the limit of {MAX_FRAME_PIXELS} pixels"
         ) from None
     except (OSError, ValueError, SyntaxError, IndexError, TypeError, struct.error):
-        raise ValueError(
+        raise UnknownFormat(
             f"the compressed image ({len(stream.getvalue())} bytes) is corrupt, "
             f"or is none of {', '.join(_FORMATS)}"
         ) from None
     return image.format, image.size
-
-
-def _check_blocks(image: tiff.TiffImageFile, data: bytes) -> None:
-    """OpenCV allocates whatever size a TIFF claims for one strip or tile, up to 1 GB."""
-    tags, (width, height) = image.tag_v2, image.size
-    rows = int(tags.get(tiff.ROWSPERSTRIP, height))
-    across = max(int(tags.get(tiff.TILEWIDTH, 0)), width)
-    down = max(int(tags.get(tiff.TILELENGTH, 0)), height if rows == _ONE_STRIP else rows)
-    stored = *tags.get(tiff.STRIPBYTECOUNTS, ()), *tags.get(tiff.TILEBYTECOUNTS, ())
-    # Of a repeated or malformed tag, Pillow and OpenCV read different values.
-    (entries,) = struct.unpack_from(
-        "<H" if tags.prefix == tiff.II else ">H", data, tags.offset or 0
-    )
-    if (
-        entries != len(tags)
-        or max(stored) > len(data)
-        or across * down > max(2 * width * height, _SMALL_BLOCK)
-    ):
-        raise ValueError

@@ -1,13 +1,14 @@
 """sensor_msgs images into arrays. Messages are duck-typed: rclpy's and rosbags' both fit."""
 
 import re
+import struct
 from typing import Any, NamedTuple, cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.imaging.compressed import decompress
+from boost_tracker.imaging.compressed import UnknownFormat, decompress, zstd_image
 from boost_tracker.imaging.levels import SteadyLevels
 from boost_tracker.limits import check_frame_size
 
@@ -59,12 +60,16 @@ _DEPTH_LAYOUTS = {"16UC1": _Layout("u2", 1), "mono16": _Layout("u2", 1), "32FC1"
 
 ENCODINGS = tuple(_CAMERA_LAYOUTS)
 """The values of `Image.encoding` that a camera may use."""
+DEPTH_ENCODINGS = tuple(_DEPTH_LAYOUTS)
 
 # BT.601 with video levels, as in OpenCV's conversions of the other YUV layouts.
 _YUV_GAINS = np.array([[1.164, 2.018, 0.0], [1.164, -0.391, -0.813], [1.164, 0.0, 1.596]])
 _YUV_TO_BGR = np.column_stack([_YUV_GAINS, -(_YUV_GAINS * (16, 128, 128)).sum(axis=1)])
 
 _TRANSPORT_FORMAT = re.compile(r"(\w+); *\w+ compressed *(\w*)")
+_STILL_FORMAT = re.compile(r"jpe?g|png|tif|bmp|p[bgnp]m|webp|^\s*$", re.IGNORECASE)
+_DEPTH_HEADER = struct.Struct("<4xff")
+"""compressedDepth's A and B: a 32FC1 image is stored as the 16-bit counts A / metres + B."""
 
 
 class Decoder:
@@ -99,13 +104,52 @@ class Decoder:
 
 
 def decode_depth(message: Any) -> NDArray[Any]:
-    """A depth Image as (H, W) uint16 millimetres or float32 metres; ValueError if it is bad."""
+    """A depth image as (H, W) uint16 millimetres or float32 metres; ValueError if it is bad.
+
+    It is an Image, or a CompressedImage of the transports `compressedDepth` or `zstd`.
+    """
+    if hasattr(message, "format"):
+        return _unpacked_depth(message)
     if message.encoding not in _DEPTH_LAYOUTS:
         raise ValueError(
             f"depth has the encoding {message.encoding!r}, not 16UC1 (mm) or 32FC1 (m)"
         )
     layout = _DEPTH_LAYOUTS[message.encoding]
     return _samples(_rows(message, layout), message, layout)
+
+
+def encoding_of(message: Any) -> str:
+    """The encoding that an Image has, or that a CompressedImage had; empty if it does not say."""
+    if not hasattr(message, "format"):
+        return str(getattr(message, "encoding", ""))
+    if message.format == "zstd":
+        return str(zstd_image(message.data).encoding)
+    return str(message.format.partition(";")[0]) if ";" in message.format else ""
+
+
+def _unpacked_depth(message: Any) -> NDArray[Any]:
+    if message.format == "zstd":
+        return decode_depth(zstd_image(message.data))
+    encoding, data = encoding_of(message), bytes(message.data)
+    if "compressedDepth" not in message.format or encoding not in DEPTH_ENCODINGS:
+        raise ValueError(
+            f"depth has the format {message.format!r}, not compressedDepth of 16UC1 or 32FC1"
+        )
+    if message.format.rstrip().endswith("rvl"):
+        from boost_tracker.imaging.rvl import decode_rvl
+
+        counts = decode_rvl(data[_DEPTH_HEADER.size :])
+    else:
+        counts = decompress(data[_DEPTH_HEADER.size :])
+    if counts.dtype != np.uint16 or counts.ndim != 2:
+        raise ValueError("the compressedDepth image is not one channel of 16 bits")
+    if encoding != "32FC1":
+        return counts
+    gain, offset = _DEPTH_HEADER.unpack_from(data)
+    with np.errstate(all="ignore"):
+        metres = np.float32(gain) / (counts.astype(np.float32) - np.float32(offset))
+    metres[counts == 0] = np.nan
+    return metres
 
 
 def _raw(message: Any) -> tuple[NDArray[Any], _Layout]:
@@ -160,7 +204,17 @@ def _unpacked(message: Any) -> tuple[NDArray[Any], _Layout]:
             f"the format {message.format!r} is a depth image (compressedDepth), not a camera's "
             "picture: choose the colour or grey topic"
         )
-    pixels = decompress(message.data)
+    if message.format == "zstd":
+        return _raw(zstd_image(message.data))
+    try:
+        pixels = decompress(message.data)
+    except UnknownFormat:
+        if _STILL_FORMAT.search(message.format):
+            raise
+        raise ValueError(
+            f"the format {message.format!r} is not supported: use JPEG, PNG, TIFF or zstd "
+            "(or, in a bag, H.264 or H.265)"
+        ) from None
     plain = _file_layout(pixels)
     # "rgb8; jpeg compressed bgr8" names the camera's encoding, then the one that was stored.
     named = _TRANSPORT_FORMAT.match(message.format)

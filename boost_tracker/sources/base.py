@@ -15,7 +15,10 @@ DEFAULT_RATE = 30.0
 
 @dataclass(frozen=True)
 class RecordedFrame:
-    """One decoded frame. `stamp` is its header's and `recorded` its arrival, in nanoseconds."""
+    """One decoded frame: grey (H, W) or BGR (H, W, 3).
+
+    `stamp` is its header's time and `recorded` its time of arrival, in nanoseconds.
+    """
 
     index: int
     stamp: int
@@ -45,8 +48,11 @@ class Source(ABC):
 
     def __iter__(self) -> Iterator[RecordedFrame]:
         """The frames in recorded order. One that cannot be decoded is skipped, with its index."""
+        return self._usable(self._read())
+
+    def _usable(self, read: Iterator[RecordedFrame | ValueError]) -> Iterator[RecordedFrame]:
         seen, skipped, cause = 0, 0, ""
-        for item in self._read():
+        for item in read:
             if isinstance(item, RecordedFrame):
                 yield item
             else:
@@ -58,17 +64,16 @@ class Source(ABC):
             self.warnings.pop("skipped", None)
             problems = [f"{self.path} has no usable frame: {reason}", *self.warnings.values()]
             raise ValueError("; ".join(problems))
-        # A video's count is its duration times its rate, which may round up.
-        if seen < self.count - (0 if self.stamped else 1):
+        if seen < self.count:
             self.warnings["short"] = f"{self.path}: only {seen} of {self.count} frames are readable"
         self.count = seen
 
     def frames_from(self, start: int) -> tuple[RecordedFrame, Iterator[RecordedFrame]]:
         """The first frame at or after this index, and those that follow it."""
-        shots = iter(self)
-        for shot in shots:
-            if shot.index >= start:
-                return shot, shots
+        frames = iter(self)
+        for frame in frames:
+            if frame.index >= start:
+                return frame, frames
         raise ValueError(f"cannot start on frame {start}: {self.path} has {self.count} frames")
 
     shots_from = frames_from

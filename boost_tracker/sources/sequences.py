@@ -2,25 +2,36 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boost_tracker.extras import require
 from boost_tracker.sources.base import DEFAULT_RATE, RecordedFrame, Source, visible_children
-from boost_tracker.sources.image_folders import ImageFolder, images_in
+from boost_tracker.sources.image_folders import IMAGE_SUFFIXES, ImageFolder, images_in
 from boost_tracker.sources.label_files import read_labels
 from boost_tracker.sources.labels import Label, Labels
-from boost_tracker.sources.videos import VIDEO_SUFFIXES, Video
 
 if TYPE_CHECKING:
     from boost_tracker.sources.bags.reading import Bag
 
 _STORAGE = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 _BAG_FILES = (*_STORAGE, ".bag", ".bag.active")
-_FRAME_FOLDERS = ("img", "color")
-_LABEL_FILES = ("labels.csv", "groundtruth_rect.txt", "groundtruth.txt", "groundtruth_rect.?.txt")
+_VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+"""Files with these names count as videos even when damaged. Of any other, FFmpeg is asked."""
+_TEXT_SUFFIXES = (".txt", ".csv", ".json", ".yaml", ".yml", ".xml", ".md", ".html", ".label")
+_FRAME_FOLDERS = ("img", "color", "img1")
+_LABEL_FILES = (
+    "labels.csv",
+    "groundtruth_rect.txt",
+    "groundtruth.txt",
+    "groundtruth_rect.?.txt",
+    "gt/gt.txt",
+    "gt.txt",
+    "annotations.xml",
+)
 # GOT-10k's and LaSOT's: a 1 for each frame in which the target cannot be seen.
 _ABSENCE_FILES = ("absence.label", "full_occlusion.txt", "out_of_view.txt")
 
@@ -46,13 +57,18 @@ class Sequence:
         """The frames."""
         if _is_bag(self.path):
             bag = open_bag(self.path)
-            from boost_tracker.sources.bags.reading import BagCamera
+            from boost_tracker.sources.bags.camera import BagCamera
 
             return BagCamera(bag, self.topic)
         footage = _footage_in(self.path) if self.path.is_dir() else self.path
         if footage is None:
             raise ValueError(f"{self.path} has labels, but neither images nor one video")
-        return ImageFolder(footage, self.rate) if footage.is_dir() else Video(footage)
+        if footage.is_dir():
+            return ImageFolder(footage, self.rate)
+        require("reading a video", "av")
+        from boost_tracker.sources.videos import Video
+
+        return Video(footage)
 
     def absolute(self) -> "Sequence":
         """The same sequence, for a process in another folder."""
@@ -103,13 +119,28 @@ def with_labels(source: Source, labels: Labels) -> Iterator[tuple[RecordedFrame,
         raise ValueError(f"{labels.name} has no box for any frame of {source.path}")
 
 
-def find_sequences(paths: Iterable[Path]) -> list[Sequence]:
-    """Every sequence at or below these paths, in natural order, each with a name of its own."""
+def open_recording(path: Path, topic: str | None = None, rate: float = DEFAULT_RATE) -> Source:
+    """The frames of the one recording at a path; ValueError if it holds none, or several."""
+    found = find_sequences([path])
+    found = [sequence for sequence in found if sequence.path == path] or found
+    if len({sequence.path for sequence in found}) > 1:
+        names = ", ".join(sequence.name for sequence in found[:5])
+        raise ValueError(f"{path} holds {len(found)} recordings ({names}); name one")
+    return replace(found[0], topic=topic, rate=rate).open()
+
+
+def find_sequences(
+    paths: Iterable[Path], on_skip: Callable[[Path], object] = lambda _: None
+) -> list[Sequence]:
+    """Every sequence at or below these paths, in natural order, each with a name of its own.
+
+    `on_skip` is called with each file or folder that is left out.
+    """
     found: list[Sequence] = []
     for path in paths:
         if not path.exists():
             raise ValueError(f"{path} does not exist")
-        if not (below := list(_sequences_at(path, ()))):
+        if not (below := list(_sequences_at(path, (), on_skip))):
             raise ValueError(f"{path} holds no bag, video or images")
         found += below
     found = list({(s.path.resolve(), s.labels and s.labels.name): s for s in found}.values())
@@ -126,29 +157,50 @@ def open_bag(path: Path) -> "Bag":
     return Bag(path, _storage_in(path) if path.is_dir() else [path])
 
 
-def _sequences_at(path: Path, above: tuple[Path, ...]) -> Iterator[Sequence]:
+def _sequences_at(
+    path: Path, above: tuple[Path, ...], on_skip: Callable[[Path], object]
+) -> Iterator[Sequence]:
     name = Path(os.path.normpath(path.absolute())).name
     if path.name == "metadata.yaml":
-        yield from _sequences_at(path.parent, above)
+        yield from _sequences_at(path.parent, above, on_skip)
     elif not path.is_dir():
         yield Sequence(name, path)
-    elif files := _label_files_in(path):
+    elif (files := _label_files_in(path)) or _is_bag(path):
         for file in files:
             # OTB numbers the files of a sequence with two targets.
             yield Sequence(name + (Path(file.stem).suffix if files[1:] else ""), path, file)
-    elif _is_bag(path):
-        yield Sequence(name, path)
+        if not files:
+            yield Sequence(name, path)
+        used = [None if _storage_in(path) else _footage_in(path), *(file.parent for file in files)]
+        for child in visible_children(path):
+            if child not in used and not child.name.endswith(_STORAGE) and _may_be_recording(child):
+                on_skip(child)
     elif path.resolve() not in above:
-        below = [
-            sequence
-            for child in visible_children(path)
-            if child.name not in _FRAME_FOLDERS and _may_be_recording(child)
-            for sequence in _sequences_at(child, (*above, path.resolve()))
-        ]
-        # A picture or two beside recordings is a thumbnail, not footage.
-        footage = _footage_in(path)
-        own = footage and footage.is_dir() and len(images_in(footage)) > (2 if below else 0)
-        yield from [Sequence(name, path)] if own else below
+        yield from _collection_at(path, name, (*above, path.resolve()), on_skip)
+
+
+def _collection_at(
+    folder: Path, name: str, above: tuple[Path, ...], on_skip: Callable[[Path], object]
+) -> list[Sequence]:
+    """The sequences in a folder that is neither a bag nor labelled."""
+    footage = _footage_in(folder)
+    images = images_in(footage) if footage and footage.is_dir() else []
+    found, left_out, own = [], [], {footage, *images} if images else set()
+    for child in visible_children(folder):
+        if child in own:
+            continue
+        below = list(_sequences_at(child, above, on_skip)) if _may_be_recording(child) else []
+        found += below
+        left_out += [] if below else [child]
+    # A picture or two beside recordings is a thumbnail, not footage.
+    if len(images) > (2 if found else 0):
+        found.insert(0, Sequence(name, folder))
+    else:
+        left_out += images
+    # A folder with nothing to track is named as a whole, by its parent.
+    for child in left_out if found else ():
+        on_skip(child)
+    return found
 
 
 def _label_files_in(folder: Path) -> list[Path]:
@@ -163,8 +215,9 @@ def _footage_in(folder: Path) -> Path | None:
     for place in places:
         if len(images_in(place)) > 2:
             return place
-    videos = [path for path in visible_children(folder) if path.suffix.lower() in VIDEO_SUFFIXES]
+    videos = [path for path in visible_children(folder) if _is_video(path)]
     videos = [path for path in videos if path.stem == "video"] or videos
+    videos = [path for path in videos if path.suffix.lower() in _VIDEO_SUFFIXES] or videos
     places = [place for place in places if images_in(place)]
     return videos[0] if len(videos) == 1 else next(iter(places), None)
 
@@ -188,4 +241,17 @@ def _is_bag(path: Path) -> bool:
 
 
 def _may_be_recording(path: Path) -> bool:
-    return path.is_dir() or path.name.lower().endswith(_BAG_FILES + VIDEO_SUFFIXES)
+    return path.is_dir() or path.name.lower().endswith(_BAG_FILES) or _is_video(path)
+
+
+def _is_video(path: Path) -> bool:
+    name = path.name.lower()
+    if name.endswith(_BAG_FILES + IMAGE_SUFFIXES + _TEXT_SUFFIXES) or not path.is_file():
+        return False
+    if name.endswith(_VIDEO_SUFFIXES):
+        return True
+    if find_spec("av") is None:
+        return False
+    from boost_tracker.sources.videos import is_video
+
+    return is_video(path)

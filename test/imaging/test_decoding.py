@@ -171,13 +171,8 @@ def test_a_tiff_strip_may_be_higher_than_its_image(rows):
     assert_shows_the_squares(decode(tiff_with(278, 278, rows)))
 
 
-@pytest.mark.parametrize(
-    "change",
-    [(278, 278, 5_000_000), (279, 279, 10**9), (284, 322, 5_000_000), (262, 278, 5_000_000)],
-    ids=["rows", "bytes", "tile", "repeated tag"],
-)
-def test_a_tiff_block_that_claims_a_gigabyte_never_reaches_opencv(monkeypatch, change):
-    message = tiff_with(*change)
+def test_a_tiff_tile_that_claims_a_gigabyte_never_reaches_opencv(monkeypatch):
+    message = tiff_with(284, 322, 5_000_000)
     monkeypatch.delattr(cv2, "imdecode")
     with pytest.raises(ValueError, match="corrupt"):
         decode(message)

@@ -1,11 +1,12 @@
-import struct
-
 import numpy as np
 import pytest
 from PIL import Image
 from recordings import (
     FIRST_STAMP,
     PERIOD,
+    ROI,
+    cli,
+    encode_video,
     footage,
     write_bag,
     write_images,
@@ -13,7 +14,7 @@ from recordings import (
     write_video,
 )
 
-from boost_tracker.sources.sequences import Sequence, find_sequences, with_labels
+from boost_tracker.sources.sequences import Sequence, find_sequences, open_recording, with_labels
 
 FRAMES, BOXES = footage(12)
 RECTANGLES = "".join("{},{},{},{}\n".format(*box) for box in BOXES)
@@ -111,22 +112,35 @@ def test_labels_by_stamp_are_refused_when_frames_share_one(tmp_path):
         labelled(Sequence("", bag, tmp_path / "l.csv"))
 
 
-def test_a_cut_off_video_says_how_much_was_read(tmp_path):
-    path = write_video(tmp_path / "v.avi", FRAMES)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
-    source = Sequence("", path).open()
-    stamps = [shot.stamp for shot in source]
-    assert stamps == [i * PERIOD for i in range(len(stamps))]
-    assert f"only {len(stamps)} of 12 frames" in source.warnings["short"]
+@pytest.mark.parametrize(
+    "names",
+    [
+        "img2 img10 img11",
+        "12.0 12.067 12.1 12.133 100.05",
+        "t_1.0_left t_1.25_left t_1.5_left t_1.75_left",
+        "take1.2 take1.9 take1.10 take1.11 take2.1",
+        "1700.9000000 1700.42000000 1700.975000000 1701.8000000",
+        "2024.01.05_0.033 2024.01.05_0.1 2024.01.05_0.133 2024.01.06_0.0",
+    ],
+)
+def test_images_are_read_in_order_of_time(tmp_path, names):
+    for grey, name in enumerate(names.split()):
+        Image.new("L", (8, 8), grey).save(tmp_path / f"{name}.png")
+    greys = [frame.pixels[0, 0] for frame in open_recording(tmp_path)]
+    assert greys == list(range(len(names.split())))
 
 
-def test_a_phones_portrait_video_is_upright(tmp_path):
-    frame = np.zeros((48, 64, 3), np.uint8)
-    frame[:16, :16] = 255
-    data = bytearray(write_video(path := tmp_path / "v.mp4", [frame] * 2, "mp4v").read_bytes())
-    # The track header's matrix, set to a quarter turn clockwise.
-    struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -(1 << 16), 0)
-    path.write_bytes(data)
-    pixels = next(iter(Sequence("", path).open())).pixels
-    assert pixels.shape == (64, 48, 3)
-    assert pixels[:12, -12:].min() > 200
+def test_a_folder_gives_whatever_track_reads_and_names_the_rest(tmp_path, capsys):
+    write_images(tmp_path / "mixed", FRAMES)
+    for name in "a.ts", "b.h264", "c.FLV", "mixed/d.mp4":
+        encode_video(tmp_path / name, FRAMES, form="flv" if "FLV" in name else None)
+    write_video(write_sequence(tmp_path / "seq", 3) / "other.avi", FRAMES)
+    (tmp_path / "unknown.svo").write_bytes(bytes(range(256)))
+    (tmp_path / "empty").mkdir()
+    skipped = []
+    names = [sequence.name for sequence in find_sequences([tmp_path], skipped.append)]
+    assert names == ["a.ts", "b.h264", "c.FLV", "mixed", "d.mp4", "seq"]
+    assert {path.name for path in skipped} == {"other.avi", "unknown.svo", "empty"}
+    assert open_recording(tmp_path / "mixed").count == 12
+    cli("evaluate", tmp_path, "--roi", ROI, "--tracker", "mean_shift", "--jobs", 1)
+    assert str(tmp_path / "unknown.svo") in capsys.readouterr().err

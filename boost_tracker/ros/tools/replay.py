@@ -17,8 +17,8 @@ from boost_tracker.geometry import checked_box
 from boost_tracker.options import Options, option
 from boost_tracker.ros.common.parameters import Parameters
 from boost_tracker.ros.common.running import run, steady_timer
+from boost_tracker.sources.bags.camera import BagCamera
 from boost_tracker.sources.bags.definitions import IMAGE_TYPES, as_cdr
-from boost_tracker.sources.bags.reading import BagCamera
 from boost_tracker.sources.bags.storage import Topic
 from boost_tracker.sources.bags.writing import detections_bag
 from boost_tracker.sources.base import SECOND
@@ -82,7 +82,7 @@ class Replay(Node):
 
     def _advertise(self) -> dict[Topic, Any]:
         camera, options = self._camera, self._options
-        names = {camera.topic: "image" if camera.is_raw else "image/compressed"}
+        names = {camera.topic: "image" if camera.transport == "raw" else "image/compressed"}
         for name, kind in ("camera_info", "sensor_msgs/msg/CameraInfo"), ("depth", IMAGE_TYPES[0]):
             if wanted := getattr(options, name):
                 names[camera.bag.choose([kind], wanted, name, f"{name}:=")] = name

@@ -1,16 +1,16 @@
-"""A bag as a whole: its files, its topics, and the frames on one of them."""
+"""A bag as a whole: its files, its topics and their messages."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import islice
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from boost_tracker.imaging.decoding import Decoder
-from boost_tracker.sources.bags.definitions import IMAGE_TYPES, deserialized, stamp_of
+from boost_tracker.sources.bags.definitions import CAMERA_INFO, CAMERA_TYPES, deserialized
 from boost_tracker.sources.bags.storage import Record, Topic, indexed_topics, read_records
-from boost_tracker.sources.base import DEFAULT_RATE, SECOND, RecordedFrame, Source
 
 
 class Bag:
@@ -23,9 +23,27 @@ class Bag:
         if not self.topics:
             raise ValueError("; ".join([f"{path} holds no message", *self.warnings.values()]))
 
+    def of_types(self, types: Collection[str]) -> list[Topic]:
+        return [topic for topic in self.topics if topic.type in types]
+
+    def first_message(self, topic: Topic) -> Any:
+        """The first valid message of an image or CameraInfo topic; None if there is none."""
+        return self._first_messages.get(topic)
+
+    @cached_property
+    def _first_messages(self) -> dict[Topic, Any]:
+        wanted, found = self.of_types((*CAMERA_TYPES, CAMERA_INFO)), dict[Topic, Any]()
+        for record in self.records(*wanted):
+            if record.topic not in found:
+                with suppress(ValueError):
+                    found[record.topic] = deserialized(record)
+                if len(found) == len(wanted):
+                    break
+        return found
+
     def choose(self, types: Collection[str], name: str | None, what: str, flag: str) -> Topic:
         """The topic of that name, or the only one of these types; ValueError lists the choices."""
-        fitting = [topic for topic in self.topics if topic.type in types]
+        fitting = self.of_types(types)
         found = [t for t in fitting if name is None or t.name.strip("/") == name.strip("/")]
         if len(found) == 1:
             return found[0]
@@ -81,34 +99,3 @@ class Bag:
         for file in self.files:
             counts.update(indexed_topics(file) or (r.topic for r in self._intact(file, None)))
         return +counts
-
-
-class BagCamera(Source):
-    """The frames on one Image or CompressedImage topic."""
-
-    stamped = True
-
-    def __init__(self, bag: Bag, topic: str | None, flag: str = "--topic") -> None:
-        self.bag = bag
-        self.topic = bag.choose(IMAGE_TYPES, topic, "image", flag)
-        super().__init__(bag.path, bag.topics[self.topic])
-        self.warnings = bag.warnings
-
-    @property
-    def is_raw(self) -> bool:
-        return self.topic.type == IMAGE_TYPES[0]
-
-    def rate(self) -> float:
-        times = [record.time for record in islice(self.bag.records(self.topic), 30)]
-        span = times[-1] - times[0] if times else 0
-        return (len(times) - 1) * SECOND / span if span > 0 else DEFAULT_RATE
-
-    def _read(self) -> Iterator[RecordedFrame | ValueError]:
-        decoder = Decoder()
-        for index, record in enumerate(self.bag.records(self.topic)):
-            try:
-                message = deserialized(record)
-                header, pixels = message.header, decoder.decode(message)
-                yield RecordedFrame(index, stamp_of(message), record.time, pixels, header.frame_id)
-            except ValueError as error:
-                yield error

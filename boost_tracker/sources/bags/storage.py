@@ -24,9 +24,9 @@ from mcap.reader import SeekingReader
 from mcap.writer import MCAP0_MAGIC
 from rosbags.rosbag1 import reader as ros1
 
+from boost_tracker.imaging.compressed import ZSTD_MAGIC
 from boost_tracker.limits import MAX_MESSAGE_BYTES
 
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
     "": lambda stream: stream,
     "none": lambda stream: stream,
@@ -92,7 +92,7 @@ def indexed_topics(path: Path) -> Counter[Topic] | None:
 
 def payload(record: Record) -> bytes:
     """The serialised message, unpacked if the recorder compressed each one."""
-    if record.topic.encoding != "cdr" or not record.data.startswith(_ZSTD_MAGIC):
+    if record.topic.encoding != "cdr" or not record.data.startswith(ZSTD_MAGIC):
         return record.data
     stream, parts = _decompressed(io.BytesIO(record.data), "zstd"), []
     while part := stream.read(2**20):
@@ -121,7 +121,8 @@ def _ros2_name(message_type: str) -> str:
 def _sqlite_records(path: Path, topics: Collection[str] | None) -> Iterator[Record]:
     # Immutable needs no lock files beside the bag, but would miss a write-ahead log's messages.
     mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
+    address = f"{path.resolve().as_uri()}?{mode}"
+    with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
         # SQLite then accepts a file that is shorter than its header says.
         database.execute("PRAGMA writable_schema = ON")
         rows = database.execute("SELECT id, name, type, serialization_format FROM topics")

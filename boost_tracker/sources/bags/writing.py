@@ -1,5 +1,8 @@
 """A bag of results, which plays beside the recording that they came from."""
 
+import os
+import re
+import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from rosbags.rosbag2 import Writer
 
+from boost_tracker.files import staged
 from boost_tracker.sources.bags.definitions import DETECTIONS, ros2_types
 from boost_tracker.sources.base import SECOND, RecordedFrame
 from boost_tracker.targets.messages import Messages
@@ -21,14 +25,16 @@ DETECTIONS_TOPIC = "/boost_tracker/detections"
 def detections_bag(folder: Path) -> Iterator[Callable[[int, bytes], None]]:
     """A function that stores a serialised Detection2DArray at a time in nanoseconds."""
     # Humble reads neither version 9's metadata nor, without a plugin, MCAP.
-    writer = Writer(folder, version=8)
-    writer.open()
-    try:
-        link = writer.add_connection(DETECTIONS_TOPIC, DETECTIONS, typestore=ros2_types())
-        yield lambda time, data: writer.write(link, time, data)
-    finally:
-        # As a context manager, the writer would discard its messages on an exception.
-        writer.close()
+    with staged(folder) as new:
+        # rosbags gives SQLite the path as a URI, unescaped, which would name another file.
+        if re.search("[?#]|%[0-9a-fA-F]{2}", short := os.path.relpath(new)):
+            raise ValueError(f"the path of the bag {folder} cannot have a ?, a # or a % in it")
+        try:
+            with Writer(Path(short), version=8) as writer:
+                link = writer.add_connection(DETECTIONS_TOPIC, DETECTIONS, typestore=ros2_types())
+                yield lambda time, data: writer.write(link, time, data)
+        except sqlite3.Error as error:
+            raise OSError(str(error)) from None
 
 
 def serialized_results(shot: RecordedFrame, results: Mapping[str, "Result"]) -> bytes:

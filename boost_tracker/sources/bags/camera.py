@@ -1,0 +1,202 @@
+"""The frames on one topic of a bag, and the depth, calibration and tf that go with them."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from boost_tracker.extras import require
+from boost_tracker.imaging.decoding import DEPTH_ENCODINGS, Decoder, encoding_of
+from boost_tracker.sources.bags.definitions import (
+    CAMERA_INFO,
+    CAMERA_TYPES,
+    FFMPEG_PACKET,
+    IMAGE_TYPES,
+    TRANSFORMS,
+    deserialized,
+    stamp_of,
+)
+from boost_tracker.sources.bags.reading import Bag
+from boost_tracker.sources.bags.storage import Record, Topic
+from boost_tracker.sources.base import DEFAULT_RATE, SECOND, RecordedFrame, Source
+
+NONE = "none"
+"""In place of a topic's name: use no such topic."""
+LOOKAHEAD = SECOND // 5
+"""A frame's own depth and transforms are often recorded after it, by up to this long."""
+_MAX_HELD = 30
+"""Frames held back for that, whatever their times."""
+_CODECS = {"h264": r"[hx]\.?264|\bavc", "hevc": r"[hx]\.?265|hevc"}
+"""By what a message calls them: a codec's name, or an encoder's such as libx264 or hevc_nvenc."""
+_TRANSPORT = re.compile(r"/(compressed|compressedDepth|zstd|ffmpeg|foxglove)$")
+
+
+class BagCamera(Source):
+    """A topic of images, or of H.264 or H.265 packets. Unless it is named, depth does not count."""
+
+    stamped = True
+
+    def __init__(self, bag: Bag, topic: str | None, flag: str = "--topic") -> None:
+        self.bag = bag
+        cameras = bag.of_types(CAMERA_TYPES)
+        if topic is None and len(cameras) > 1:
+            pictures = [each for each in cameras if not self._is_depth(each)]
+            topic = pictures[0].name if len(pictures) == 1 else None
+        self.topic = bag.choose(CAMERA_TYPES, topic, "image", flag)
+        super().__init__(bag.path, bag.topics[self.topic])
+        self.warnings = bag.warnings
+
+    @property
+    def transport(self) -> str | None:
+        """The node's `image_transport` for these messages; None for a video codec."""
+        if self.topic.type == IMAGE_TYPES[0]:
+            return "raw"
+        is_video = _codec(self.topic, self.bag.first_message(self.topic))
+        return None if is_video else "compressed"
+
+    def rate(self) -> float:
+        times = [record.time for record in islice(self.bag.records(self.topic), 30)]
+        span = times[-1] - times[0] if times else 0
+        return (len(times) - 1) * SECOND / span if span > 0 else DEFAULT_RATE
+
+    def camera_info(self, name: str | None, flag: str) -> Topic | None:
+        """The topic of that name; else the one beside the image's, or with its frame_id."""
+        if name:
+            return (
+                None if name == NONE else self.bag.choose([CAMERA_INFO], name, "CameraInfo", flag)
+            )
+        infos = self.bag.of_types([CAMERA_INFO])
+        beside = _TRANSPORT.sub("", self.topic.name).rpartition("/")[0] + "/camera_info"
+        found = [t for t in infos if t.name == beside] or list(filter(self._shares_frame, infos))
+        if infos and not found:
+            self._left_out("calibration", infos, flag)
+        return max(found, key=self._kinship, default=None)
+
+    def depth(self, name: str | None, flag: str) -> Topic | None:
+        """The topic of that name; else the depth image that has the image's frame_id."""
+        if name:
+            return None if name == NONE else self.bag.choose(IMAGE_TYPES, name, "depth", flag)
+        depths = [
+            t for t in self.bag.of_types(IMAGE_TYPES) if t != self.topic and self._is_depth(t)
+        ]
+        aligned = list(filter(self._shares_frame, depths))
+        # One image in several transports is one choice, of which the raw one has the shortest name.
+        if len({_TRANSPORT.sub("", topic.name) for topic in aligned}) == 1:
+            return min(aligned, key=lambda topic: len(topic.name))
+        if depths:
+            self._left_out("depth", aligned or depths, flag)
+        return None
+
+    def transforms(self) -> list[Topic]:
+        """The tf topics of the camera's namespace, or of the nearest one above that has any."""
+        found: dict[str, Topic] = {}
+        for topic in sorted(self.bag.of_types([TRANSFORMS]), key=lambda topic: len(topic.name)):
+            namespace, _, name = topic.name.rpartition("/")
+            if name in ("tf", "tf_static") and f"/{self.topic.name.lstrip('/')}".startswith(
+                f"{namespace}/"
+            ):
+                found[name] = topic
+        return list(found.values())
+
+    def with_records(self, topics: list[Topic]) -> Iterator[tuple[RecordedFrame, list[Record]]]:
+        """Each frame, with these topics' new messages up to `LOOKAHEAD` after it, in one pass."""
+        others: list[Record] = []
+
+        def held_back() -> Iterator[Record]:
+            held: deque[Record] = deque()
+            for record in self.bag.records(self.topic, *topics):
+                (held if record.topic == self.topic else others).append(record)
+                while held and (record.time - held[0].time > LOOKAHEAD or len(held) > _MAX_HELD):
+                    yield held.popleft()
+            yield from held
+
+        for frame in self._usable(self._decoded(held_back())):
+            yield frame, others.copy()
+            others.clear()
+
+    def _read(self) -> Iterator[RecordedFrame | ValueError]:
+        return self._decoded(self.bag.records(self.topic))
+
+    def _decoded(self, records: Iterable[Record]) -> Iterator[RecordedFrame | ValueError]:
+        decoder, messages = Decoder(), _messages(records)
+        for index, (time, message) in enumerate(messages):
+            if isinstance(message, ValueError):
+                yield message
+            elif codec := _codec(self.topic, message):
+                yield from _video_frames(codec, index, chain([(time, message)], messages))
+            else:
+                try:
+                    pixels, frame_id = decoder.decode(message), message.header.frame_id
+                    yield RecordedFrame(index, stamp_of(message), time, pixels, frame_id)
+                except ValueError as error:
+                    yield error
+
+    def _is_depth(self, topic: Topic) -> bool:
+        """A thermal camera has the encodings of depth too, so the name must agree."""
+        if "depth" not in topic.name.lower():
+            return False
+        try:
+            return encoding_of(self.bag.first_message(topic)) in DEPTH_ENCODINGS
+        except ValueError:
+            return False
+
+    def _shares_frame(self, topic: Topic) -> bool:
+        ours, theirs = (self.bag.first_message(each) for each in (self.topic, topic))
+        return bool(ours and theirs) and theirs.header.frame_id in ("", ours.header.frame_id)
+
+    def _kinship(self, topic: Topic) -> int:
+        """How many parts its name has in common with the image's."""
+        return len(set(topic.name.split("/")) & set(self.topic.name.split("/")))
+
+    def _left_out(self, what: str, topics: list[Topic], flag: str) -> None:
+        self.warnings[what] = (
+            f"{self.path}: no {what} is used, since it is not clear that any is that of "
+            f"{self.topic.name}; choose with {flag} from {', '.join(t.name for t in topics)}"
+        )
+
+
+def _messages(records: Iterable[Record]) -> Iterator[tuple[int, Any]]:
+    """Each record's time, with its message or a ValueError."""
+    for record in records:
+        try:
+            yield record.time, deserialized(record)
+        except ValueError as error:
+            yield record.time, error
+
+
+def _codec(topic: Topic, message: Any) -> str | None:
+    """FFmpeg's name for the codec of a packet; None for a whole image."""
+    name = getattr(message, "encoding" if topic.type == FFMPEG_PACKET else "format", "")
+    codec = next((key for key, names in _CODECS.items() if re.search(names, name.lower())), None)
+    if codec is None and topic.type not in IMAGE_TYPES:
+        raise ValueError(f"{topic.name} has the format {name!r}; only H.264 and H.265 are read")
+    return codec
+
+
+def _video_frames(
+    codec: str, first: int, messages: Iterable[tuple[int, Any]]
+) -> Iterator[RecordedFrame | ValueError]:
+    require("reading a bag of video", "av")
+    from boost_tracker.sources.packets import decode_bitstream
+
+    arrivals: deque[int] = deque()
+    frame_id = ""
+
+    def packets() -> Iterator[tuple[int, bytes]]:
+        nonlocal frame_id
+        stamp = 0
+        for time, message in messages:
+            arrivals.append(time)
+            if isinstance(message, ValueError):
+                yield stamp, b""
+            else:
+                stamp, frame_id = stamp_of(message), message.header.frame_id
+                yield stamp, message.data.tobytes()
+
+    for index, (stamp, pixels) in enumerate(decode_bitstream(codec, packets()), first):
+        time = arrivals.popleft()
+        if isinstance(pixels, ValueError):
+            yield pixels
+        else:
+            yield RecordedFrame(index, stamp, time, pixels, frame_id)
