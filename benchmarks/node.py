@@ -20,11 +20,10 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from benchmarks import clips
 from benchmarks.clips import FULL_HD, UHD, VGA
-from benchmarks.targets import SETTLING
 from benchmarks.timing import Tables, figure
 from boost_tracker.geometry import Box
+from boost_tracker.node_options import NodeOptions
 from boost_tracker.ros.tools.demo.__main__ import local_profile
-from boost_tracker.ros.tracker.options import NodeOptions
 from boost_tracker.trackers.registry import TRACKERS
 
 RATE = 30
@@ -116,15 +115,13 @@ def loads(arguments: Namespace) -> Tables:
 def crowds(arguments: Namespace) -> Tables:
     clip = clips.clip(VGA)
     frames = [image(pixels, 0) for pixels in clip.frames]
-    rows = [["floor: answering at once", "–", *_floor_row(frames, "answer")]]
+    rows = [["floor: answering at once", *_floor_row(frames, "answer")]]
     with _rig(arguments.tracker) as rig:
-        for count, cores in (5, 0), (10, 1), (20, 1), (10, 0), (20, 0):
-            rig.set(cores=cores)
+        for count in 5, 10, 20:
             _mark(rig, frames[0], clips.spread(clip.box, count))
-            _publish(rig, frames, 0 if cores else SETTLING)
-            rows.append([count, cores or "default", *_row(rig, frames)])
+            rows.append([count, *_row(rig, frames)])
     title = f"The node with several targets of {arguments.tracker} at 640×480"
-    yield title, ["targets", "cores", *COLUMNS], rows
+    yield title, ["targets", *COLUMNS], rows
 
 
 def cameras(arguments: Namespace) -> Tables:

@@ -6,14 +6,19 @@ An option is declared once, as a field of an `Options` dataclass. ROS parameters
 
 import dataclasses
 import numbers
+import warnings
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 Value = bool | int | float | str
 V = TypeVar("V", bool, int, float, str)
 OptionsT = TypeVar("OptionsT", bound="Options")
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+class OptionWarning(UserWarning):
+    """An option was given that has no effect: it is retired, or unknown."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,7 +77,16 @@ def option(
 
 @dataclasses.dataclass(frozen=True)
 class Options:
-    """A set of options, valid by construction. Subclasses are frozen dataclasses too."""
+    """A set of options, valid by construction. Subclasses are frozen dataclasses too.
+
+    Attributes:
+        retired: Options that the class once had, each with a sentence on what to do instead.
+            They are still accepted, and ignored with a warning.
+        renamed: The present names of former options. Their values are carried over.
+    """
+
+    retired: ClassVar[Mapping[str, str]] = {}
+    renamed: ClassVar[Mapping[str, str]] = {}
 
     def __post_init__(self) -> None:
         for name, spec in self.specs().items():
@@ -86,12 +100,51 @@ class Options:
     @classmethod
     def from_values(cls: type[OptionsT], values: Mapping[str, Any], prefix: str = "") -> OptionsT:
         """The defaults, changed by `values`. Errors put `prefix` before the option's name."""
-        specs = cls.specs()
+        specs, (values, notes) = cls.specs(), cls.upgraded(values, prefix)
         for name, value in values.items():
             if name not in specs:
                 raise ValueError(f"unknown option {prefix}{name}; choose from {', '.join(specs)}")
             specs[name].checked(prefix + name, value)
+        if notes:
+            warnings.warn(retired_warning(notes), OptionWarning, stacklevel=3)
         return cls(**values)
+
+    @classmethod
+    def among(cls: type[OptionsT], values: Mapping[str, Any]) -> OptionsT:
+        """As `from_values`, from parameters of which only some are this class's."""
+        return cls.from_values({name: values[name] for name in cls.specs() if name in values})
+
+    @classmethod
+    def upgraded(
+        cls, values: Mapping[str, Any], prefix: str = ""
+    ) -> tuple[dict[str, Any], dict[str, str]]:
+        """The values under their present names, and the advice on each former name among them."""
+        retired, renamed = (
+            {
+                old: new
+                for base in cls.__mro__[::-1]
+                for old, new in vars(base).get(kind, {}).items()
+            }
+            for kind in ("retired", "renamed")
+        )
+        current, notes = {}, {}
+        for name, value in values.items():
+            if name in retired:
+                notes[prefix + name] = f"ignored. {retired[name]}"
+            elif name in renamed:
+                notes[prefix + name] = f"now called {prefix}{renamed[name]}."
+                current[renamed[name]] = values.get(renamed[name], value)
+            else:
+                current[name] = value
+        return current, notes
+
+
+def retired_warning(notes: Mapping[str, str]) -> str:
+    """One text for the notes of `Options.upgraded`. Options with the same advice share it."""
+    names: dict[str, list[str]] = {}
+    for name, advice in notes.items():
+        names.setdefault(advice, []).append(name)
+    return "Retired options. " + " ".join(f"{', '.join(names[each])}: {each}" for each in names)
 
 
 @dataclasses.dataclass(frozen=True)

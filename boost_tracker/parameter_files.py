@@ -3,18 +3,22 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from boost_tracker.limits import MAX_PARAMETER_BYTES
-from boost_tracker.options import Value
-from boost_tracker.trackers.registry import TRACKERS, options_class
+from boost_tracker.node_options import option_groups
+from boost_tracker.options import Options, OptionWarning, Spec, Value, retired_warning
+from boost_tracker.trackers.registry import options_class
 
 MAX_DEPTH = 32
+NODE_NAME = "/boost_tracker"
 
+_RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _SECTION = "ros__parameters"
 _TRUE = ("y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON")
 _FALSE = ("n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF")
@@ -23,13 +27,53 @@ _FALSE = ("n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "
 def read_parameters(path: Path | str) -> dict[str, Any]:
     """The tracker node's parameters by dotted name; ValueError names the file and the fault.
 
-    The node may have any name, so its sections are the wildcards and the one that sets trackers.
+    Retired and unknown names give the warnings that the node gives, as `OptionWarning`.
     """
-    sections = read_sections(path)
+    sections, groups = read_sections(path), option_groups()
     try:
-        return _for_tracker_node(sections)
+        given, passed_over = _for_tracker_node(sections)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+    parameters, problems = current_parameters(given, groups)
+    if passed_over:
+        problems.append(f"Not read, since they are not for {NODE_NAME}: {', '.join(passed_over)}")
+    for problem in problems:
+        warnings.warn(f"{path}: {problem}", OptionWarning, stacklevel=2)
+    return parameters
+
+
+def current_parameters(
+    given: Mapping[str, Any], groups: Mapping[str, type[Options]]
+) -> tuple[dict[str, Any], list[str]]:
+    """The parameters as the options take them, and a warning each for retired and unknown names.
+
+    The group "" has plain names, any other `<group>.<option>`. A file under `/**` may be meant for
+    other nodes too, so a name outside the groups is no error, and is kept.
+    """
+    by_group: dict[str, dict[str, Any]] = {group: {} for group in groups}
+    for name, value in given.items():
+        group, option = split_name(name, groups)
+        by_group[group][option] = value
+    notes: dict[str, str] = {}
+    parameters, unknown = {}, []
+    for group, kind in groups.items():
+        prefix, specs = f"{group}." if group else "", kind.specs()
+        values, retired = kind.upgraded(by_group[group], prefix)
+        notes |= retired
+        for option, value in values.items():
+            parameters[prefix + option] = _as_meant(value, specs.get(option))
+            if not (group or option in specs or option.partition(".")[0] in _RCLPY_PARAMETERS):
+                unknown.append(option)
+    problems = [retired_warning(notes)] if notes else []
+    if unknown:
+        problems.append(f"Unknown parameters, ignored: {', '.join(unknown)}")
+    return parameters, problems
+
+
+def split_name(name: str, groups: Container[str]) -> tuple[str, str]:
+    """A parameter's group and option. The group is "" unless the name starts with one of these."""
+    group, dot, option = name.partition(".")
+    return (group, option) if dot and group and group in groups else ("", name)
 
 
 def read_sections(path: Path | str) -> dict[str, dict[str, Any]]:
@@ -45,14 +89,9 @@ def tracker_options(parameters: Mapping[str, Any], tracker: str) -> dict[str, An
     """The checked options that `parameters` give one tracker, as `create_tracker` takes them."""
     prefix = f"{tracker}."
     given = {k.removeprefix(prefix): v for k, v in parameters.items() if k.startswith(prefix)}
-    options_class(tracker).from_values(given, prefix)
-    return given
-
-
-def misplaced(parameters: Mapping[str, Any], tracker: str) -> list[str]:
-    """The parameters that look like this tracker's options but lack its prefix."""
-    known = options_class(tracker).specs()
-    return [n for n in parameters if not _sets_tracker(n) and n.rpartition(".")[2] in known]
+    kind = options_class(tracker)
+    kind.from_values(given, prefix)
+    return kind.upgraded(given)[0]
 
 
 def format_parameters(
@@ -138,20 +177,45 @@ def _leaves(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str,
         yield keys, [value for item in node.value for _, value in _leaves(item, ())]
 
 
-def _sets_tracker(name: str) -> bool:
-    return name == "tracker" or name.partition(".")[0] in TRACKERS
+def _as_meant(value: Any, spec: Spec | None) -> Any:
+    """Ids and classes are text, but YAML reads `7` as a number and `[cat, dog]` as a list."""
+    if spec is None or not isinstance(spec.default, str) or spec.choices or value is None:
+        return value
+    if isinstance(value, bool | float | str):
+        return value
+    return str(value) if isinstance(value, int) else ",".join(map(str, value))
 
 
-def _for_tracker_node(sections: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    named = [
-        node
-        for node, values in sections.items()
-        if not node.endswith("*")
-        and (node.split("/")[-1] == "boost_tracker" or any(map(_sets_tracker, values)))
-    ]
-    if len(named) > 1:
-        raise ValueError(f"configures several tracker nodes ({', '.join(named)}); keep one")
-    chosen = [values for node, values in sections.items() if node.endswith("*") or node in named]
-    if not chosen:
-        raise ValueError(f"has no section for the tracker, only for {', '.join(sections)}")
-    return {name: value for values in chosen for name, value in values.items()}
+def _addresses(section: str, node: str) -> bool:
+    """Whether rclpy gives the node this section: `*` is one part of a name, `**` any number."""
+    # A run of `**` means the same as one, and would make the match take exponential time.
+    parts = re.sub(r"(/\*\*)+", "/**", "/" + section.removeprefix("/")).split("/")[1:]
+    wildcards = {"*": r"/\w+", "**": r"(/\w+)*"}
+    pattern = "".join(wildcards.get(part, "/" + re.escape(part)) for part in parts)
+    return re.fullmatch(pattern, node) is not None
+
+
+def _for_tracker_node(sections: dict[str, dict[str, Any]]) -> tuple[dict[str, Any], list[str]]:
+    """What rclpy gives `/boost_tracker`, and the other sections that set more of its parameters.
+
+    A file with no section for it was written for another name or namespace. Then the one section
+    that holds the node's parameters is taken.
+    """
+    groups = option_groups()
+    ours = {*groups[""].specs(), *groups[""].retired, *groups}
+
+    def setting_more_than(given: Container[str]) -> list[str]:
+        return [
+            section
+            for section, values in sections.items()
+            if any(name.partition(".")[0] in ours and name not in given for name in values)
+        ]
+
+    if not (chosen := [section for section in sections if _addresses(section, NODE_NAME)]):
+        chosen = setting_more_than(())
+        if len(chosen) > 1:
+            raise ValueError(f"configures several tracker nodes ({', '.join(chosen)}); keep one")
+        if not chosen:
+            raise ValueError(f"has no section for the tracker, only for {', '.join(sections)}")
+    given = {name: value for section in chosen for name, value in sections[section].items()}
+    return given, setting_more_than(given)

@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 
 from boost_tracker.control.following import FollowerOptions
+from boost_tracker.node_options import option_groups
 from boost_tracker.options import Options
 from boost_tracker.parameter_files import format_parameters
-from boost_tracker.ros.tracker.options import option_groups
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = "scripts/env python scripts/generate_options.py"

@@ -1,10 +1,11 @@
 import dataclasses
 import math
+from typing import ClassVar
 
 import numpy as np
 import pytest
 
-from boost_tracker.options import Options, option
+from boost_tracker.options import Options, OptionWarning, option
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,3 +54,28 @@ def test_a_bad_value_is_refused_with_the_valid_ones(name, values, allowed):
 def test_an_unknown_name_is_refused_with_the_known_ones():
     with pytest.raises(ValueError, match=r"demo\.cuont; choose from count, rate, mode, loud"):
         Example.from_values({"cuont": 3}, "demo.")
+
+
+@dataclasses.dataclass(frozen=True)
+class Older(Example):
+    retired: ClassVar = {"a": "Use rate.", "b": "Use rate."}
+
+
+@dataclasses.dataclass(frozen=True)
+class Newer(Older):
+    retired: ClassVar = {"c": "It is learned."}
+    renamed: ClassVar = {"number": "count"}
+
+
+def test_former_options_load_and_are_named_in_one_warning():
+    with pytest.warns(OptionWarning) as caught:
+        assert Newer.from_values({"a": 1, "c": "x", "b": [], "number": 7}, "d.") == Newer(count=7)
+    assert [str(each.message) for each in caught] == [
+        "Retired options. d.a, d.b: ignored. Use rate. d.c: ignored. It is learned. "
+        "d.number: now called d.count."
+    ]
+
+
+@pytest.mark.parametrize("values", [{"number": 7, "count": 2}, {"count": 2, "number": 7}])
+def test_the_present_name_wins_over_the_former(values):
+    assert Newer.upgraded(values)[0] == {"count": 2}

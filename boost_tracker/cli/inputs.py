@@ -7,7 +7,7 @@ from typing import Any
 
 from boost_tracker.cli.console import warn
 from boost_tracker.evaluation.configs import TrackerConfig
-from boost_tracker.parameter_files import misplaced, read_parameters
+from boost_tracker.parameter_files import read_parameters
 from boost_tracker.sources.base import Source
 from boost_tracker.sources.sequences import Sequence, find_sequences, open_recording
 
@@ -44,6 +44,4 @@ def contender(spec: str | None, given: dict[str, Any], *, peers: bool = False) -
     found = TrackerConfig.parse(spec, given)
     if found.is_baseline and not peers:
         raise ValueError(f"{found.name} is a baseline, which only `evaluate` can run")
-    if not found.is_baseline and (stray := misplaced(given, found.tracker)):
-        warn([f"{', '.join(stray)} not used: the tracker reads only {found.tracker}.<option>"])
     return found

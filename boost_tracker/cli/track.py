@@ -13,16 +13,15 @@ from boost_tracker.cli.outputs import check_outputs
 from boost_tracker.extras import require
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
-from boost_tracker.options import Spec
 from boost_tracker.sources.base import SECOND, RecordedFrame
 from boost_tracker.sources.label_files import RowWriter
 from boost_tracker.sources.videos import video_writer
-from boost_tracker.targets.targets import DEFAULT_ID, FORGET_AFTER, Moment, Targets
+from boost_tracker.targets.options import TargetOptions
+from boost_tracker.targets.targets import DEFAULT_ID, Moment, Targets
 from boost_tracker.trackers.base import Result
 
 Sink = Callable[[RecordedFrame, Result], object]
 
-_FORGET_AFTER = Spec(FORGET_AFTER, "", 0, float("inf"))
 _DROPPED = Result(None, 0.0)
 
 
@@ -32,9 +31,12 @@ def run(arguments: Namespace) -> int:
         require("writing a bag", "rosbags", "mcap")
     parameters, id = inputs.parameters(arguments), arguments.id or DEFAULT_ID
     contender = inputs.contender(arguments.tracker, parameters)
-    targets = Targets(contender.tracker, contender.options, on_drop=lambda why: warn([why]))
-    given = parameters.get("forget_after", FORGET_AFTER)
-    targets.forget_after = float(_FORGET_AFTER.checked("forget_after", given))
+    targets = Targets(
+        contender.tracker,
+        contender.options,
+        settings=TargetOptions.among(parameters),
+        on_event=lambda event: warn([str(event)] if event.kind == "dropped" else []),
+    )
 
     source = inputs.one_source(arguments)
     first, shots = source.frames_from(arguments.start)

@@ -1,123 +1,98 @@
-"""Several named targets over one stream of frames."""
+"""Several named targets over one stream: a frame's way, for the node and the commands alike."""
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Literal
 
-from boost_tracker.geometry import MIN_SIDE, Box, same_aspect
+from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.limits import MAX_TARGETS
-from boost_tracker.options import TrackerOptions
-from boost_tracker.targets.workers import Away, Workers
-from boost_tracker.trackers.base import Result, Tracker
-from boost_tracker.trackers.registry import DEFAULT_TRACKER, create_tracker
+from boost_tracker.targets.candidates import DetectionQueue
+from boost_tracker.targets.events import Event
+from boost_tracker.targets.options import TargetOptions
+from boost_tracker.targets.storage import target_file
+from boost_tracker.targets.stream_clock import UNTIMED, StreamClock
+from boost_tracker.targets.stream_clock import Moment as Moment
+from boost_tracker.targets.target import LOST, Decode, Target
+from boost_tracker.trackers import registry
+from boost_tracker.trackers.base import Result, State
+from boost_tracker.trackers.common.context import NO_CONTEXT
 
 DEFAULT_ID = "0"
 """The id of a target that was given none."""
+SAME_OBJECT = 0.3
+"""The IoU with its last box above which an id that is marked again is still the same object."""
 
-FORGET_AFTER = 30.0
-"""The seconds for which the node and the command line keep a lost target."""
-
-LateFrame = Callable[[], Frame | None]
-"""A frame that is decoded when its turn comes; None if it cannot be."""
-
-
-class Moment(NamedTuple):
-    """When a frame was taken and when it arrived, in seconds. Either may stand still or jump."""
-
-    stamp: float = 0.0
-    clock: float = 0.0
-
-
-UNTIMED = Moment()
-
-
-@dataclass(eq=False)
-class Target:
-    """One marked object. Marking its id again makes a new one."""
-
-    id: str
-    class_id: str
-    tracker: Tracker[TrackerOptions] | Away
-    result: Result
-    last_view: tuple[Frame, Box]
-    seen: Moment
-    backlog: deque[LateFrame] = field(default_factory=deque)
-
-    @property
-    def box(self) -> Box | None:
-        """Where it is in the newest frame; None while it is lost or catching up."""
-        return None if self.backlog else self.result.box
-
-    @property
-    def state(self) -> str:
-        return "catching up" if self.backlog else "lost" if self.box is None else "tracking"
-
-    def unseen(self, now: Moment) -> float:
-        """Seconds since it was last seen.
-
-        Either measure ages a lost target. One that was in view needs both, so that neither a
-        paused bag nor a corrected clock ends it.
-        """
-        by_stamp, by_clock = now.stamp - self.seen.stamp, now.clock - self.seen.clock
-        if self.result.box is None:
-            return max(by_stamp, by_clock)
-        return min(by_stamp, by_clock) if by_stamp > 0 else by_clock
-
-    def fits(self, frame: Frame) -> bool:
-        return same_aspect(frame.size, self.last_view[0].size)
-
-    def record(self, frame: Frame, result: Result) -> None:
-        self.result = result
-        # A thinner sliver could not be learned from.
-        if result.box is not None and min(result.box.w, result.box.h) >= MIN_SIDE:
-            self.last_view = frame, result.box
+Scene = Any
 
 
 class Targets:
-    """Marks, follows and forgets targets. Results do not depend on the number of cores.
+    """Marks, follows, saves and forgets targets.
+
+    A request (`mark`, `drop`, `save`, `recall`) either succeeds, or raises ValueError with the
+    reason and changes nothing. Whatever else happens to a target goes to `on_event`.
+
+    Example:
+        targets = Targets("fusion", on_event=print)
+        targets.mark("cup", Frame(first), (120, 80, 40, 60), now=Moment(0.0, 0.0))
+        box = targets.update(Frame(second), Moment(0.033, 0.033))["cup"].box
 
     Attributes:
         all: The targets by id, in the order of marking.
-        forget_after: Seconds after which an unseen target is dropped; 0 means never.
-        primary_id: The primary target's id; when empty, the first one marked.
-        cores: How many share the targets; 0 takes up to four, as the work calls for them.
+        settings: May be replaced at any time.
+        tracker: The name of the tracker that new targets get.
+        clock: The stream's time.
     """
 
     def __init__(
         self,
-        tracker: str = DEFAULT_TRACKER,
+        tracker: str = registry.DEFAULT_TRACKER,
         options: Mapping[str, Any] | None = None,
         *,
-        cores: int = 0,
-        on_drop: Callable[[str], object] = lambda why: None,
+        settings: TargetOptions | None = None,
+        on_event: Callable[[Event], object] = lambda event: None,
     ) -> None:
-        """`on_drop` is told of drops that nobody asked for, and of a helper that failed."""
         self.all: dict[str, Target] = {}
-        self.forget_after = 0.0
-        self.primary_id = ""
-        self.cores = cores
+        self.settings = settings or TargetOptions()
+        self.clock = StreamClock()
+        self._on_event = on_event
         self._first_id = ""
-        self.tracker, self._options = tracker, dict(options or {})
-        self._on_drop = on_drop
-        self._workers = Workers(self._relearn, on_drop)
+        self._detections = DetectionQueue()
+        self._reported: dict[str, tuple[Target, Box]] = {}
+        self.use(tracker, options or {})
 
     @property
     def primary(self) -> Target | None:
         """None once it is dropped: no other target takes its place while any remain."""
-        return self.all.get(self.primary_id or self._first_id)
+        return self.all.get(self.settings.primary_id or self._first_id)
 
     @property
-    def cores_in_use(self) -> int:
-        trackers = [target.tracker for target in self.all.values()]
-        return 1 + len({each.helper for each in trackers if isinstance(each, Away)})
+    def state(self) -> State | Literal["none"]:
+        """The primary target's."""
+        return "none" if self.primary is None else self.primary.state
 
     @property
     def behind(self) -> list[Target]:
         """The targets that have frames to catch up on."""
         return [target for target in self.all.values() if target.backlog]
+
+    def use(self, tracker: str, options: Mapping[str, Any]) -> None:
+        """Change the tracker or its options.
+
+        A target keeps its tracker if that can take the options as it runs. Otherwise the old one
+        goes on until it has a clear view, from which the new one learns. Any other view might
+        show an occluder.
+        """
+        checked = registry.options_class(tracker).from_values(options, f"{tracker}.")
+        self.tracker, self._options = tracker, asdict(checked)
+        live = {name: self._options[name] for name, spec in checked.specs().items() if spec.live}
+        for target in self.all.values():
+            if target.tracker_name == tracker:
+                target.tracker.reconfigure(**live)
+            target.outdated = (target.tracker_name, target.tracker.options) != (tracker, checked)
 
     def mark(
         self,
@@ -125,83 +100,189 @@ class Targets:
         frame: Frame,
         box: Iterable[float],
         *,
-        later: Iterable[LateFrame] = (),
+        now: Moment = UNTIMED,
+        later: Sequence[tuple[Moment, Decode]] = (),
         alone: bool = False,
         class_id: str = "",
-        now: Moment = UNTIMED,
     ) -> Result:
-        """Add or replace a target, or with `alone` replace them all. ValueError changes nothing.
+        """Add or replace a target, or with `alone` replace them all.
 
-        `later` are the frames that have come since `frame`, for `catch_up`.
+        Args:
+            box: Left, top, width and height in the pixels of `frame`.
+            now: When `frame` was taken, and when it arrived.
+            later: The frames that have come since, to catch up on.
         """
-        if not alone and id not in self.all and len(self.all) >= MAX_TARGETS:
-            raise ValueError(f"the limit of {MAX_TARGETS} targets is reached; drop one first")
-        tracker = create_tracker(self.tracker, **self._options)
-        inside = tracker.init(frame, box)
-        if alone:
-            self.all.clear()
+        if not alone:
+            self._check_room(id)
         if not self.all:
-            self._first_id = id
-        result = Result(inside, 1.0)
-        self.all[id] = Target(id, class_id, tracker, result, (frame, inside), now, deque(later))
+            self.clock = StreamClock(later[-1][0] if later else now)
+        tracker = registry.create_tracker(self.tracker, **self._options)
+        result = Result(tracker.init(frame, box, self.clock.stamp(now)), 1.0)
+        target = Target(
+            id,
+            tracker,
+            self.tracker,
+            result,
+            state="tracking",
+            size=frame.size,
+            seen=self.clock.elapsed,
+            class_id=class_id,
+            backlog=deque((self.clock.stamp(moment), decode) for moment, decode in later),
+        )
+        self._add(target, replacing=list(self.all.values()) if alone else [])
         return result
 
-    def update(self, frame: Frame, now: Moment = UNTIMED) -> dict[str, Result]:
-        """Follow every target into the next frame; the results of those that have caught up."""
-        self.forget(now)
-        for target in [target for target in self.all.values() if not target.fits(frame)]:
-            self._drop(target, "the {}x{} frame has another aspect".format(*frame.size))
-        for target in self.behind:
+    def drop(self, id: str) -> None:
+        del self.all[self._known(id).id]
+
+    def clear(self, reason: str) -> None:
+        """Drop every target, each with an event."""
+        for target in list(self.all.values()):
+            self._drop(target, reason)
+
+    def save(self, id: str, path: Path | None = None) -> Path:
+        """Write the target to this file, or else to its own in `target_folder`."""
+        tracker: Any = self._known(id).tracker
+        try:
+            if path is None:
+                path = target_file(self.settings.target_folder, id)
+                path.parent.mkdir(parents=True, exist_ok=True)
+            tracker.save(path)
+        except OSError as error:
+            raise ValueError(f"cannot write {path}: {error.strerror or error}") from error
+        return path
+
+    def recall(self, id: str, path: Path | None = None) -> Path:
+        """Start searching for a saved target. It takes the place of one that was adopted."""
+        self._check_room(id)
+        path = path or target_file(self.settings.target_folder, id)
+        try:
+            tracker = registry.load_tracker(path, self.tracker, **self._options)  # type: ignore[attr-defined]
+        except OSError as error:
+            raise ValueError(f"cannot read {path}: {error.strerror or error}") from error
+        adopted = [target for target in self.all.values() if target.adopted]
+        self._add(Target(id, tracker, self.tracker), replacing=adopted)
+        return path
+
+    def detect(self, boxes: Sequence[Box], stamp: float = 0.0) -> None:
+        """Give every tracker a detector's boxes, best first, with their frame's stamp if known."""
+        self._detections.add(boxes, stamp)
+
+    def update(
+        self, frame: Frame, now: Moment = UNTIMED, scene: Scene | None = None
+    ) -> dict[str, Result]:
+        """`track` and `report` in one. A target that is marked between the two is reported too."""
+        self.track(frame, now, scene)
+        return self.report(scene)
+
+    def track(self, frame: Frame, now: Moment = UNTIMED, scene: Scene | None = None) -> None:
+        """Follow every target into the next frame. `scene` is what the world knows of it."""
+        self.clock.tick(now)
+        stamp, (boxes, age) = self.clock.stamp(now), self._detections.take(now.stamp)
+        for target in list(self.all.values()):
+            if not target.fits(frame):
+                self._drop(target, "the {}x{} frame has another aspect".format(*frame.size))
+                continue
+            target.size = target.size or frame.size
             # Two steps for each new frame, so that the backlog shrinks under any load.
-            self._step_backlog(target)
-            self._step_backlog(target)
-        current = [target for target in self.all.values() if not target.backlog]
-        for target in self.behind:
-            target.backlog.append(lambda: frame)
-        results = self._workers.update(current, frame, self.cores)
-        for target, result in zip(current, results, strict=True):
-            target.record(frame, result)
+            target.step_backlog()
+            target.step_backlog()
+            if target.backlog:
+                target.backlog.append((stamp, lambda: frame))
+                continue
+            context = NO_CONTEXT if scene is None else scene.context(target)
+            if boxes:
+                context = replace(context, detections=boxes, detections_age=age)
+            target.result = target.tracker.update(frame, stamp, context)
+        if self.clock.paused:
+            self.interrupt("the camera paused")
+        self._hand_over(frame, stamp)
+        self._forget()
+
+    def report(self, scene: Scene | None = None) -> dict[str, Result]:
+        """Settle each target's box, state and location for the frame, and return the results.
+
+        A target has none while it catches up. Nor has one whose id was on another object in the
+        last frame, since a controller would take the jump for motion.
+        """
+        before, self._reported, results = self._reported, {}, {}
+        for id, target in self.all.items():
+            target.box = target.location = None
+            if target.backlog or _jumps(target, *before.get(id, (target, None))):
+                continue
+            result = results[id] = target.result
+            target.box = result.box
+            target.location = None if scene is None else scene.locate(target, result)
+            if result.box is not None:
+                self._reported[id] = target, result.box
+            self._set_state(target, result.state)
+        return results
+
+    def interrupt(self, reason: str) -> None:
+        """The targets are out of sight, for a cause that their trackers cannot see."""
         for target in self.all.values():
-            if target.result.box is not None:
-                target.seen = now
-        return {target.id: target.result for target in current}
+            target.result, target.box, target.location = LOST, None, None
+            self._set_state(target, "lost", reason)
 
     def catch_up(self, seconds: float) -> None:
         """Work on the backlogs for about this long."""
         deadline = time.monotonic() + seconds
         for target in self.behind:
             while target.backlog and time.monotonic() < deadline:
-                self._step_backlog(target)
+                target.step_backlog()
 
-    def forget(self, now: Moment, *, lost_only: bool = False) -> None:
-        """Drop the targets that have not been seen for `forget_after`."""
-        for target in list(self.all.values()):
-            exempt = lost_only and target.result.box is not None
-            if not exempt and 0 < self.forget_after < target.unseen(now):
-                self._drop(target, f"not seen for {self.forget_after:g} s (forget_after)")
-        if not self.all:
-            self._workers.close()
+    def _known(self, id: str) -> Target:
+        if id not in self.all:
+            raise ValueError(f"there is no target {id!r}; there are {[*self.all]}")
+        return self.all[id]
 
-    def use(self, tracker: str, options: Mapping[str, Any]) -> None:
-        """Change the tracker. Each target is learned anew from where it was last seen."""
-        if (tracker, options) == (self.tracker, self._options):
-            return
-        self.tracker, self._options = tracker, dict(options)
-        self._workers.close()
-        for target in self.all.values():
-            self._relearn(target)
+    def _check_room(self, id: str) -> None:
+        if id not in self.all and len(self.all) >= MAX_TARGETS:
+            raise ValueError(f"the limit of {MAX_TARGETS} targets is reached; drop one first")
 
-    def _relearn(self, target: Target) -> None:
-        target.tracker = create_tracker(self.tracker, **self._options)
-        target.tracker.init(*target.last_view)
+    def _add(self, target: Target, replacing: list[Target]) -> None:
+        if len(replacing) == len(self.all) or self.primary in replacing:
+            self._first_id = target.id
+        for old in replacing:
+            if old.id != target.id:
+                self._drop(old, f"replaced by {target.id!r}")
+        self.all[target.id] = target
 
-    def _drop(self, target: Target, why: str) -> None:
+    def _drop(self, target: Target, reason: str) -> None:
         del self.all[target.id]
-        self._on_drop(f"Dropped target {target.id!r}: {why}")
+        self._on_event(Event(target.id, "dropped", reason))
 
-    @staticmethod
-    def _step_backlog(target: Target) -> None:
-        frame = target.backlog.popleft()() if target.backlog else None
-        if frame is not None and target.fits(frame):
-            assert not isinstance(target.tracker, Away)  # it leaves only once it has caught up
-            target.record(frame, target.tracker.update(frame))
+    def _set_state(self, target: Target, state: State, reason: str = "") -> None:
+        if state != target.state:
+            target.state = state
+            self._on_event(Event(target.id, "found" if state == "tracking" else state, reason))
+
+    def _hand_over(self, frame: Frame, stamp: float) -> None:
+        """Give one outdated target its new tracker. More in one frame would delay the results."""
+        for target in self.all.values():
+            box = target.result.box
+            if target.outdated and not target.backlog and box is not None and target.result.clear:
+                tracker = registry.create_tracker(self.tracker, **self._options)
+                try:
+                    tracker.init(frame, box, stamp)
+                except ValueError:  # Only a sliver of it is in the frame.
+                    continue
+                target.tracker, target.tracker_name, target.outdated = tracker, self.tracker, False
+                target.size = frame.size
+                return
+
+    def _forget(self) -> None:
+        now, limit = self.clock.elapsed, self.settings.forget_after
+        for target in list(self.all.values()):
+            if target.result.box is not None:
+                target.seen = now
+            elif target.seen is not None and 0 < limit < now - target.seen:
+                self._drop(target, f"not seen for {limit:g} s (forget_after)")
+
+
+def _jumps(target: Target, previous: Target, last_box: Box | None) -> bool:
+    """Whether the target has taken over its id from one that was somewhere else."""
+    box = target.result.box
+    if previous is target or box is None or last_box is None:
+        return False
+    return last_box.overlap(box) < SAME_OBJECT

@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from boost_tracker.ros.tracker.options import NodeOptions
+from boost_tracker.node_options import NodeOptions
 
 
 @pytest.fixture(scope="session")

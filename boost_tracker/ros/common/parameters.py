@@ -16,7 +16,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from boost_tracker.options import Options, Spec
-from boost_tracker.parameter_files import read_sections
+from boost_tracker.parameter_files import current_parameters, read_sections, split_name
 
 
 def given_parameters(node: Node) -> dict[str, Any]:
@@ -37,9 +37,9 @@ class Parameters:
         groups: Mapping[str, type[Options]],
         on_change: Callable[[], None] = lambda: None,
     ) -> None:
-        self._node, self._on_change = node, on_change
+        self._node, self._kinds, self._on_change = node, groups, on_change
         self._groups = {group: kind() for group, kind in groups.items()}
-        self._groups = self._changed_by(given_parameters(node))
+        self._groups, self._problems = self._changed_by(given_parameters(node))
         for group, options in self._groups.items():
             for option, spec in options.specs().items():
                 name = f"{group}.{option}" if group else option
@@ -56,14 +56,9 @@ class Parameters:
         return self._groups[group]
 
     def warn_of_unknown(self) -> None:
-        """A file under `/**` may be meant for other nodes too, so strangers are no error."""
-        unknown = [
-            name
-            for name in given_parameters(self._node)
-            if not self._node.has_parameter(name) and not name.startswith("qos_overrides.")
-        ]
-        if unknown:
-            self._node.get_logger().warning(f"Unknown parameters, ignored: {', '.join(unknown)}")
+        """Log the retired and the unknown names among the starting values, in a warning each."""
+        for problem in self._problems:
+            self._node.get_logger().warning(problem)
 
     def _refuse_if_misaddressed(self, path: str) -> None:
         """ROS 2 silently skips a section under a wrong name, and a robot then runs on defaults."""
@@ -83,37 +78,28 @@ class Parameters:
                     f"{self._node.get_fully_qualified_name()}; write '/**:' there"
                 )
 
-    def _changed_by(self, values: Mapping[str, Any]) -> dict[str, Options]:
-        groups = dict(self._groups)
+    def _changed_by(self, values: Mapping[str, Any]) -> tuple[dict[str, Options], list[str]]:
+        """The groups with these values, and the warnings about their names."""
+        values, problems = current_parameters(values, self._kinds)
+        wanted = {group: dataclasses.asdict(options) for group, options in self._groups.items()}
         for name, value in values.items():
-            group, option = name.split(".", 1) if "." in name else ("", name)
-            if group not in groups:
-                continue
-            specs = groups[group].specs()
-            if group or option in specs:
-                current = dataclasses.asdict(groups[group])
-                current[option] = _as_meant(value, specs.get(option))
-                groups[group] = groups[group].from_values(current, f"{group}." if group else "")
-        return groups
+            group, option = split_name(name, wanted)
+            if group or option in wanted[group]:
+                wanted[group][option] = value
+        return {
+            group: kind.from_values(wanted[group], f"{group}." if group else "")
+            for group, kind in self._kinds.items()
+        }, problems
 
     def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         try:
-            changed = self._changed_by({each.name: each.value for each in parameters})
+            changed, _ = self._changed_by({each.name: each.value for each in parameters})
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
         if changed != self._groups:
             self._groups = changed
             self._on_change()
         return SetParametersResult(successful=True)
-
-
-def _as_meant(value: Any, spec: Spec | None) -> Any:
-    """Ids and classes are text, but YAML reads `7` as a number and `[cat, dog]` as a list."""
-    if spec is None or not isinstance(spec.default, str) or spec.choices or value is None:
-        return value
-    if isinstance(value, bool | float | str):
-        return value
-    return str(value) if isinstance(value, int) else ",".join(map(str, value))
 
 
 def _descriptor(spec: Spec) -> ParameterDescriptor:

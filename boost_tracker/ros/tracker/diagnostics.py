@@ -31,11 +31,11 @@ class Diagnostics:
         if delay is not None:
             self._delays.append(delay)
 
-    def publish(self, tracker: str) -> None:
-        in_3d = self._status("3D", "ok", self._problems.current("calibration", "depth"), {})
-        message = DiagnosticArray(
-            status=[self._camera_status(), self._targets_status(tracker), in_3d]
+    def publish(self) -> None:
+        in_3d = self._status(
+            "3D", "ok", self._problems.current("calibration", "depth", "transform"), {}
         )
+        message = DiagnosticArray(status=[self._camera_status(), self._targets_status(), in_3d])
         message.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(message)
 
@@ -60,12 +60,14 @@ class Diagnostics:
         summary = "receiving" if counts["received"] else "waiting for the first frame"
         return self._status("camera", summary, self._problems.current("camera", "frame"), values)
 
-    def _targets_status(self, tracker: str) -> DiagnosticStatus:
+    def _targets_status(self) -> DiagnosticStatus:
         targets, primary = self._targets.all, self._targets.primary
-        values = {"tracker": tracker, "primary": primary.id if primary else ""}
-        values["cores in use"] = str(self._targets.cores_in_use)
+        values = {"tracker": self._targets.tracker, "primary": primary.id if primary else ""}
         for id, target in targets.items():
-            values[f"target {id}"] = f"{target.state}, score {target.result.score:.2f}"
+            state = "catching up" if target.backlog else target.state
+            values[f"target {id}"] = f"{state}, score {target.result.score:.2f}"
+        if outdated := [id for id, target in targets.items() if target.outdated]:
+            values["waiting for a clear view"] = ", ".join(outdated)
         trouble = [f"target {id} is lost" for id, t in targets.items() if t.state == "lost"]
         if targets and primary is None:
             trouble.append("no target is the primary one (primary_id)")

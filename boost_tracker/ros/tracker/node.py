@@ -11,19 +11,21 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
+from boost_tracker.node_options import NodeOptions, option_groups
 from boost_tracker.ros.common.parameters import Parameters
 from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.running import interruptible, steady_timer
+from boost_tracker.ros.common.stamps import nanoseconds_of
+from boost_tracker.ros.tracker.announcer import Announcer
 from boost_tracker.ros.tracker.camera_input import CameraInput
 from boost_tracker.ros.tracker.debug_images import DebugImages
 from boost_tracker.ros.tracker.diagnostics import Diagnostics
-from boost_tracker.ros.tracker.frame_cache import Shot
 from boost_tracker.ros.tracker.loading import Compilation, warm_up
 from boost_tracker.ros.tracker.locating import Locating
-from boost_tracker.ros.tracker.marking import Marking
-from boost_tracker.ros.tracker.options import NodeOptions, option_groups
 from boost_tracker.ros.tracker.outputs import Outputs
-from boost_tracker.targets.targets import Moment, Targets
+from boost_tracker.ros.tracker.requests import Requests
+from boost_tracker.targets.frame_cache import CachedFrame
+from boost_tracker.targets.targets import Targets
 
 POLL_SECONDS = 0.25
 CATCH_UP_SECONDS = 0.01
@@ -33,25 +35,28 @@ CATCH_UP_SECONDS = 0.01
 class TrackerNode(LifecycleNode):
     """Configuring loads the tracker, and activating subscribes to the camera.
 
-    Boxes are accepted in every state, and wait for a frame. Targets outlast deactivation.
+    Requests are taken in every state, and boxes wait for a frame. Targets outlast deactivation.
     """
 
     def __init__(self) -> None:
         super().__init__("boost_tracker")
-        cv2.setNumThreads(1)  # its workers spin for longer than our small images take
+        cv2.setNumThreads(1)  # On images this small, more threads only cost CPU.
         self._log = self.get_logger()
         self._settings = Parameters(self, option_groups(), self._apply_options)
         problems = Problems(self._log)
-        self._targets = Targets(on_drop=lambda why: self._log.warning(why))
-        self._camera = CameraInput(self, problems, self._needs_pixels, self._process)
-        self._locating = Locating(self, problems)
-        self._outputs, self._debug = Outputs(self), DebugImages(self)
+        self._announcer: Announcer = Announcer(self, lambda: self._targets.state)
+        self._targets = Targets(on_event=self._announcer.happened)
+        self._camera = CameraInput(
+            self, problems, self._needs_pixels, self._process, lambda: self._locating.take_waiting()
+        )
+        self._locating: Locating = Locating(self, problems, self._camera.depth_wait.add_depth)
+        self._outputs, self._debug = Outputs(self), DebugImages(self, problems)
         self._diagnostics = Diagnostics(self, self._camera, self._targets, problems)
-        self._marking = Marking(
-            self, self._camera, self._targets, problems, self._now, self._catch_up
+        self._requests = Requests(
+            self, self._camera, self._targets, self._announcer, problems, self._on_mark
         )
         self._catching_up = self.create_guard_condition(self._catch_up)
-        self._stamp = 0.0
+        self._marked_at = 0.0
         self._loaded: set[str] = set()
         self._compilation: Compilation | None = None
         self._failure = ""
@@ -80,7 +85,7 @@ class TrackerNode(LifecycleNode):
         return self._transition(self._close)
 
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
-        return self._transition(self._close, self._marking.reset)
+        return self._transition(self._close, self._requests.reset)
 
     on_shutdown = on_error = on_cleanup
 
@@ -124,6 +129,11 @@ class TrackerNode(LifecycleNode):
     def _close(self) -> None:
         self._camera.close()
         self._locating.close()
+        self._interrupt("the node is not active")
+
+    def _interrupt(self, reason: str) -> None:
+        self._targets.interrupt(reason)
+        self._announcer.settle()
 
     def _load(self, tracker: str) -> None:
         if tracker not in self._loaded:
@@ -136,41 +146,44 @@ class TrackerNode(LifecycleNode):
         self._apply_options()
 
     def _apply_options(self) -> None:
-        options = self._marking.options = self._locating.options = self._options
+        options = self._options
+        self._targets.settings = self._requests.marking.options = self._locating.options = options
         self._camera.configure(options)
-        self._targets.forget_after = options.forget_after
-        self._targets.primary_id = options.primary_id
-        self._targets.cores = options.cores
-        if options.tracker in self._loaded:
-            if options.tracker != self._targets.tracker:
-                self._log.info(f"Using {options.tracker}")
+        if options.tracker in self._loaded or not self._loaded:
+            if self._loaded and options.tracker != self._targets.tracker:
+                self._log.info(f"Using {options.tracker}, for each target from its next clear view")
             self._targets.use(options.tracker, dataclasses.asdict(self._settings[options.tracker]))
-        elif self._loaded and self._compilation is None:
+        elif self._compilation is None:
             self._log.info(
                 f"Compiling {options.tracker}; {self._targets.tracker} goes on meanwhile"
             )
             self._compilation = Compilation(options.tracker)
+        self._announcer.settle()
 
     def _poll(self) -> None:
         for each in (
             self._camera.subscription,
             *self._locating.subscriptions,
-            *self._marking.subscriptions,
+            *self._requests.subscriptions,
         ):
             if each is not None:
                 each.rematch()
-        self._marking.expire_click()
+        self._requests.clicks.expire()
         if self._compilation is not None and self._compilation.done:
             tracker, self._compilation = self._compilation.name, None
             self._load(tracker)
 
     def _each_second(self) -> None:
         self._camera.check()
-        self._targets.forget(self._now(), lost_only=True)
-        self._diagnostics.publish(self._targets.tracker)
+        self._debug.check()
+        silence = time.monotonic() - max(self._camera.heard, self._marked_at)
+        if silence > self._targets.clock.longest_gap:
+            self._interrupt("no frames come")
+        self._diagnostics.publish()
 
-    def _now(self) -> Moment:
-        return Moment(self._stamp, self.get_clock().now().nanoseconds * 1e-9)
+    def _on_mark(self) -> None:
+        self._marked_at = time.monotonic()
+        self._catch_up()
 
     def _catch_up(self) -> None:
         self._targets.catch_up(CATCH_UP_SECONDS)
@@ -178,24 +191,24 @@ class TrackerNode(LifecycleNode):
             self._catching_up.trigger()
 
     def _needs_pixels(self) -> bool:
-        return bool(self._targets.all or self._marking.waiting or self._debug.wanted)
+        return bool(self._targets.all or self._requests.marking.waiting or self._debug.wanted)
 
-    def _process(self, shot: Shot) -> None:
-        started, targets, header = time.perf_counter(), self._targets, shot.message.header
-        self._stamp = shot.stamp
-        if targets.all:
-            targets.update(self._camera.frame(shot), self._now())
-        self._marking.start_waiting()
-        located = {}
-        if targets.all:
-            located = self._locating.locate(shot, self._camera.frame(shot), targets)
-        self._outputs.publish(header, targets, located)
-        delay = self._now().clock - shot.stamp if shot.stamp else None
+    def _process(self, cached: CachedFrame) -> None:
+        """A frame's way: the world, the trackers, boxes that waited for it, and the outputs."""
+        started, targets, header = time.perf_counter(), self._targets, cached.message.header
+        self._announcer.stamp = nanoseconds_of(header)
+        if targets.all or self._requests.marking.waiting:
+            frame = self._camera.decoded(cached)
+            scene = self._locating.scene(header, frame)
+            targets.track(frame, cached.moment, scene)
+            self._requests.marking.start_waiting()
+            targets.report(scene)
+        self._outputs.publish(header, targets)
+        self._locating.publish(header, targets)
+        self._announcer.settle()
+        delay = self.get_clock().now().nanoseconds * 1e-9 - cached.stamp if cached.stamp else None
         self._diagnostics.record(time.perf_counter() - started, delay)
-        if self._debug.wanted and self._camera.newest() is shot:
-            frame = self._camera.frame(shot)
-            self._debug.publish_confidence(header, frame, targets)
-            if (click := self._marking.click) is None:
-                self._debug.publish_overlay(header, frame, targets, located)
-            else:
-                self._debug.publish_held(click.shot.message.header, click.frame, click.point)
+        if self._debug.wanted and self._camera.newest() is cached:
+            self._debug.publish(
+                header, self._camera.decoded(cached), targets, self._requests.clicks.first
+            )

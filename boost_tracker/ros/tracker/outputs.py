@@ -1,11 +1,9 @@
 """The results of each frame, as messages."""
 
-from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 from weakref import ref
 
-from geometry_msgs.msg import PointStamped, PoseStamped
 from rclpy.node import Node
 from std_msgs.msg import String
 from vision_msgs.msg import Detection2D, Detection2DArray
@@ -13,12 +11,9 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 from boost_tracker.geometry import Box
 from boost_tracker.limits import MAX_TARGETS
 from boost_tracker.ros.common.qos import publisher
-from boost_tracker.ros.tracker.locating import Location
 from boost_tracker.targets.messages import UNKNOWN, Messages
-from boost_tracker.targets.targets import Target, Targets
-
-SAME_OBJECT = 0.3
-"""The overlap with its last box above which an id that is marked again is still the same object."""
+from boost_tracker.targets.target import Target
+from boost_tracker.targets.targets import SAME_OBJECT, Targets
 
 
 class RosTypes(dict[str, Any]):
@@ -36,12 +31,10 @@ class Outputs:
         self._detections = publisher(node, Detection2DArray, "~/detections")
         self._detection = publisher(node, Detection2D, "~/detection", 2 * MAX_TARGETS)
         self._target = publisher(node, Detection2D, "~/target")
-        self._pose = publisher(node, PoseStamped, "~/target_pose")
-        self._bearing = publisher(node, PointStamped, "~/target_bearing")
         self._replaced = publisher(node, String, "~/target_replaced")
         self._last_primary: tuple[ref[Target], str, Box] | None = None
 
-    def publish(self, header: Any, targets: Targets, located: Mapping[str, Location]) -> None:
+    def publish(self, header: Any, targets: Targets) -> None:
         """The array goes first, even when it is empty: it says that the frame was processed."""
         detections = {
             id: self._messages.detection(
@@ -50,7 +43,7 @@ class Outputs:
                 target.box,
                 target.result.score,
                 target.class_id,
-                located.get(id, Location()).position or UNKNOWN,
+                (target.location and target.location.position) or UNKNOWN,
             )
             for id, target in targets.all.items()
             if target.box is not None
@@ -59,13 +52,6 @@ class Outputs:
         if (primary := targets.primary) is not None and primary.box is not None:
             self._announce_if_replaced(primary, primary.box)
             self._target.publish(detections[primary.id])
-            bearing, position = located.get(primary.id, Location())
-            if bearing is not None:
-                point = self._messages.point(bearing)
-                self._bearing.publish(PointStamped(header=header, point=point))
-            if position is not None:
-                pose = self._messages.pose(position.point)
-                self._pose.publish(PoseStamped(header=header, pose=pose))
         for detection in detections.values():
             self._detection.publish(detection)
 

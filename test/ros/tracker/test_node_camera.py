@@ -10,9 +10,9 @@ from harness import header, image
 from rig import FIRST, NODE, Rig, assert_on, compressed, first_at, view
 from sensor_msgs.msg import CompressedImage, Image
 
+from boost_tracker.node_options import NodeOptions
 from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.tracker.camera_input import CameraInput
-from boost_tracker.ros.tracker.options import NodeOptions
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_frames_lost_in_transport_are_reported_with_the_cure(rig):
 def test_a_camera_that_loses_only_some_frames_is_reported_too(ros, lost, warned):
     """A transport cannot be made to lose an exact share, so the counts are set."""
     problems = Problems(ros.node.get_logger())
-    camera = CameraInput(ros.node, problems, lambda: False, print)
+    camera = CameraInput(ros.node, problems, lambda: False, print, print)
     camera.configure(NodeOptions())
     ros.publisher(Image, "image", best_effort=True)
     camera.open()
@@ -153,7 +153,7 @@ def test_targets_are_rescaled_with_the_frame_and_dropped_with_its_aspect(rig):
     assert "WARN" in rig.logged("another aspect")
 
 
-def test_a_jump_back_in_the_stamps_empties_the_cache_and_tracking_goes_on(rig):
+def test_after_a_jump_back_in_the_stamps_tracking_goes_on_without_the_later_frames(rig):
     rig.mark("a", FIRST)
     before = rig.stamp
     assert "a" in rig.show(image(view(1), rig.tick(-3)))

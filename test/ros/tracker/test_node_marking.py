@@ -50,7 +50,7 @@ def test_an_roi_before_any_frame_is_applied_to_the_first(ros):
     rig = Rig(ros)
     for box in [SECOND] * MAX_TARGETS + [FIRST]:
         rig.roi(box, expect=None)
-    rig.send("drop", String(data="nothing"), "No target")
+    rig.send("drop", String(data="nothing"), "no target")
     rig.connect()
     (found,) = rig.show_until(view(), bool).values()
     assert_on(found, FIRST)
@@ -150,7 +150,9 @@ def test_a_double_click_does_not_replace_the_target_with_a_speck(rig):
     assert [*rig.show(view())] == ["kept"]
 
 
-@pytest.mark.parametrize("topic", ["click", "debug/overlay_mouse_left"])
+@pytest.mark.parametrize(
+    "topic", ["click", "debug/overlay_mouse_left", "debug/overlay/compressed_mouse_left"]
+)
 def test_two_clicks_mark_a_box_on_the_frame_that_the_overlay_holds(rig, topic):
     def click(x, y, expect):
         point = Point(x=float(x), y=float(y))
@@ -220,8 +222,9 @@ def test_the_follower_goes_on_after_a_correction_and_stops_for_another_object(ro
 
 
 def test_a_target_that_stays_lost_is_forgotten(rig):
+    rig.set(forget_after=1)
     rig.mark("gone", FIRST)
-    rig.show_until(view(first=False), lambda found: not found)
-    rig.show(image(view(first=False), rig.tick(31)))
+    for _ in range(35):
+        rig.show(np.zeros_like(view()))
     assert "'gone'" in rig.logged("forget_after")
     assert not any(rig.show(view()) for _ in range(10))

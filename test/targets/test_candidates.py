@@ -6,8 +6,8 @@ import pytest
 from rig import detection
 
 from boost_tracker.geometry import Box
-from boost_tracker.ros.tracker.candidates import choose_candidate
-from boost_tracker.ros.tracker.options import NodeOptions
+from boost_tracker.node_options import NodeOptions
+from boost_tracker.targets.candidates import DetectionQueue, choose_candidate, qualified
 
 OFFERS = [
     detection(Box(math.nan, 0, 300, 300), "broken", class_id="person"),
@@ -27,8 +27,18 @@ OFFERS = [
         ({"candidate_min_score": 0.65}, "sure"),
         ({"candidate_classes": "dog, traffic cone"}, "middle"),
         ({"candidate_classes": "dog"}, None),
+        ({"candidate_choice": "none"}, None),
     ],
 )
 def test_the_choice_follows_the_options(options, chosen):
-    found = choose_candidate(OFFERS, NodeOptions(**options), (320, 240))
+    settings, size = NodeOptions(**options), (320, 240)
+    found = choose_candidate(qualified(OFFERS, settings, size), settings, size)
     assert (found and found.id) == chosen
+
+
+def test_boxes_come_once_with_the_first_frame_that_is_not_older_than_they_are():
+    queue, (late, early, ancient) = DetectionQueue(), ([Box(x, 0, 9, 9)] for x in range(3))
+    for boxes, stamp in (late, 9.75), (early, 10.25), (ancient, 3.0), (ancient, 1.7e9):
+        queue.add(boxes, stamp)
+    taken = [queue.take(now) for now in (10.0, 10.125, 10.25, 10.5)]
+    assert taken == [(tuple(late), 0.25), ((), 0), (tuple(early), 0), ((), 0)]

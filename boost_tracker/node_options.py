@@ -1,16 +1,22 @@
-"""The tracker node's own parameters. Importing this needs no ROS."""
+"""The tracker node's parameters. They are outside `ros`, since `--config` reads the same files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from boost_tracker.options import Options, option
-from boost_tracker.targets.targets import FORGET_AFTER
+from boost_tracker.targets.options import TargetOptions
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, TRACKERS, options_class
 
 
 @dataclass(frozen=True)
-class NodeOptions(Options):
+class NodeOptions(TargetOptions):
+    retired: ClassVar[Mapping[str, str]] = {"cores": "All targets are tracked in one process."}
+
     tracker: str = option(
-        DEFAULT_TRACKER, "The method. A live change keeps the targets.", choices=TRACKERS
+        DEFAULT_TRACKER,
+        "The method. After a live change, it takes over each target at its next clear view.",
+        choices=TRACKERS,
     )
     image_transport: str = option(
         "raw",
@@ -20,15 +26,10 @@ class NodeOptions(Options):
     autostart: bool = option(
         True, "Become active at start. Turn it off under a lifecycle manager. Read only at start."
     )
-    primary_id: str = option(
-        "", "The target that ~/target, its pose and its bearing follow. Empty: the first marked."
-    )
-    forget_after: float = option(
-        FORGET_AFTER,
-        "Seconds after which a lost target is dropped. Lower it where look-alikes pass by; "
-        "0 means never.",
-        0.0,
-        86400.0,
+    stamp_on_arrival: bool = option(
+        False,
+        "Stamp frames with the time of their arrival, for a driver whose stamps are wrong, such as "
+        "usb_cam 0.8.1. It hides any real delay before the node, so run that beside the camera.",
     )
     cache_seconds: float = option(
         5.0, "How late a box may come after its frame. Raise it for a slower link.", 0.0, 60.0
@@ -56,24 +57,6 @@ class NodeOptions(Options):
         "auto",
         "Whether the image is already free of distortion. auto: if its topic has the word rect.",
         choices=("auto", "raw", "rectified"),
-    )
-    candidate_classes: str = option(
-        "", "The class ids that ~/candidates may have, separated by commas. Empty: any."
-    )
-    candidate_min_score: float = option(
-        0.5, "The least score of a candidate. Raise it if false detections are taken.", 0.0, 1.0
-    )
-    candidate_choice: str = option(
-        "largest",
-        "Which candidate is taken. Of one class, the largest is usually the nearest.",
-        choices=("largest", "central", "score"),
-    )
-    cores: int = option(
-        0,
-        "Cores that share several targets, each with a process of its own. 0 takes up to four, as "
-        "the work calls for them. Set 1 to save their memory.",
-        0,
-        16,
     )
 
 
