@@ -1,155 +1,155 @@
 """`boost-tracker label`: a tracker drafts, and a person corrects."""
 
-import os
-import sys
 import threading
 import time
-import webbrowser
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from itertools import islice
-from typing import Any
+from contextlib import ExitStack, closing
 
 from boost_tracker.cli import inputs
 from boost_tracker.cli.console import INTERRUPTED, deferred_stop, progress, warn
 from boost_tracker.cli.labelling.drafts import Drafts
-from boost_tracker.cli.labelling.film import Film
-from boost_tracker.cli.labelling.server import LabelServer
-from boost_tracker.cli.outputs import check_outputs, holds_checked_labels
+from boost_tracker.cli.labelling.frame_store import FrameStore
+from boost_tracker.cli.labelling.label_file import LabelFile, claimed, earlier_work
+from boost_tracker.cli.labelling.page import LabelPage
+from boost_tracker.cli.outputs import check_outputs
 from boost_tracker.geometry import Box
-from boost_tracker.sources.base import Shot, Source
-from boost_tracker.sources.label_files import LABEL_COLUMNS, read_labels
-from boost_tracker.sources.labels import Label, Labels
+from boost_tracker.sources.labels import Labels
 from boost_tracker.targets.targets import DEFAULT_ID
+from boost_tracker.trackers.registry import create_tracker
+from boost_tracker.web.server import PageServer
 
 SAVE_SECONDS = 5.0
-"""How often drafts are saved. A person's edit is saved before the page shows it."""
+"""How often drafts are saved. A person's edit is saved at once."""
+IDLE_SAVE_SECONDS = 0.5
+"""The same, once there is nothing left to draft."""
+IDLE_SECONDS = 0.05
+COMPARED_FRAMES = 100
+"""So many labelled frames must match the recording before anything is written. The rest are
+compared as they are read."""
 
 
 def run(arguments: Namespace) -> int:
     check_outputs(arguments, "out")
-    contender = inputs.contender(arguments.tracker, inputs.parameters(arguments))
-    source, earlier = inputs.one_source(arguments), _earlier_work(arguments)
-    if arguments.draft_only and not (arguments.roi or earlier):
-        raise ValueError("--draft-only needs --roi")
-    id = arguments.id or (earlier and earlier.id) or DEFAULT_ID
-
-    with closing(Film()) as film, deferred_stop() as stop, ExitStack() as stack:
-        reader = _Reader(source, earlier, film)
-        while film.length <= arguments.start and not stop.is_set():
-            if not reader.read_next():
-                raise ValueError(
-                    f"--start {arguments.start} is past the last of {source.count} frames"
-                )
-        drafts = Drafts(film, contender, arguments.out, id, dict(earlier.rows) if earlier else {})
-        start = film.length - 1
+    with ExitStack() as stack:
+        note_address = stack.enter_context(claimed(arguments.out))
+        server = None if arguments.draft_only else stack.enter_context(PageServer(arguments.port))
+        if server:
+            note_address(server.url)
+        config = inputs.contender(arguments.tracker, inputs.parameters(arguments))
+        source, earlier = inputs.one_source(arguments), earlier_work(arguments.out, arguments.id)
+        if arguments.draft_only and not (arguments.roi or earlier):
+            raise ValueError("--draft-only needs --roi")
+        frames = stack.enter_context(closing(FrameStore(source, keep=server is not None)))
+        _read_opening(arguments.start, frames, earlier)
+        tracker = create_tracker(config.tracker, **config.options)
+        drafts = Drafts(frames, tracker, earlier.rows if earlier else {})
+        file = LabelFile(
+            arguments.out, arguments.id or (earlier and earlier.id) or DEFAULT_ID, drafts
+        )
+        drafts.note_read()
         if earlier:
             print(f"Resuming {arguments.out}.")
-        if arguments.roi and not stop.is_set():
-            if start in drafts.rows and drafts.rows[start].checked:
-                _check_same_recording(arguments, drafts.rows, start, source.count)
-                print(f"Frame {start} is already checked, so --roi is not used.")
-            else:
-                drafts.correct(start, arguments.roi)
-        stack.callback(drafts.save)
-        if not arguments.draft_only:
-            stack.enter_context(_page(arguments, drafts, reader, stop))
-        bar = stack.enter_context(progress(source.count, "frame", disable=not arguments.draft_only))
-        saved = 0.0
-        while not stop.is_set():
-            read, drafted = reader.read_next(), drafts.draft_next()
-            bar.update(drafted)
-            idle = not (read or drafted)
-            if idle and arguments.draft_only:
-                break
-            if idle or time.monotonic() > saved + SAVE_SECONDS:
-                drafts.save()
-                saved = time.monotonic()
-            # Even a zero sleep lets the page's threads take the lock.
-            time.sleep(0.05 * idle)
+        if arguments.roi:
+            _use_roi(arguments, frames, drafts, earlier)
+
+        stop = stack.enter_context(deferred_stop())
+        file.save()
+        stack.callback(file.save)
+        if server:
+            page = LabelPage(frames, drafts, file, stop)
+            stack.enter_context(server.serving("label", page.actions))
+            stack.callback(stop.set)
+            url = server.url + f"#{arguments.start}" * bool(arguments.start)
+            print(f"Correct the labels at {url}\nPress Finish there, or Ctrl-C here.", flush=True)
+            if not arguments.no_browser:
+                server.open_in_browser(url)
+        _work(frames, drafts, file, earlier, stop, for_page=server is not None)
+        interrupted = arguments.draft_only and stop.is_set()
     warn(source.warnings.values())
     checked = sum(bool(label.checked) for label in drafts.rows.values())
     print(f"{arguments.out} has {len(drafts.rows)} labels, {checked} of them checked.")
-    return INTERRUPTED if arguments.draft_only and stop.is_set() else 0
+    if left := drafts.missing(frames.expected):
+        print(f"About {left} frames have no draft yet. The same command goes on with them.")
+    return INTERRUPTED if interrupted else 0
 
 
-def _earlier_work(arguments: Namespace) -> Labels | None:
-    if not arguments.out.exists() or not arguments.out.stat().st_size:
-        return None
-    if not holds_checked_labels(arguments.out):
-        raise ValueError(
-            f"--out {arguments.out} exists and was not written by `label`; choose another name"
-        )
-    labels = read_labels(arguments.out)
-    if added := [name for name in labels.columns if name and name not in LABEL_COLUMNS]:
-        raise ValueError(
-            f"saving {arguments.out} would lose its column {added[0]!r}; resume a copy without it"
-        )
-    if arguments.id not in (None, labels.id):
-        raise ValueError(f"{arguments.out} labels {labels.id!r}; use one file for each target")
-    return labels
+def _read_next(frames: FrameStore, earlier: Labels | None) -> bool:
+    """False at the end. ValueError if the earlier labels were made for another recording."""
+    frame = frames.read_next()
+    if earlier and frame:
+        earlier.at(frame, frames.source)
+    elif earlier:
+        earlier.check_fit(frames.source)
+    return frame is not None
 
 
-def _check_same_recording(
-    arguments: Namespace, rows: dict[int, Label], start: int, frames: int
+def _read_opening(start: int, frames: FrameStore, earlier: Labels | None) -> None:
+    """Read as far as --start, and far enough to see that earlier labels are for this recording."""
+    last = start
+    if earlier and earlier.rows:
+        # A video may not state its length, so labels that seem too long for it are read out.
+        compared = COMPARED_FRAMES if earlier.fit(frames.source.count) else None
+        last = max(start, *sorted(earlier.rows)[:compared])
+    while frames.length <= last and _read_next(frames, earlier):
+        pass
+    if frames.length <= start:
+        raise ValueError(f"--start {start} is past the last of {frames.source.count} frames")
+
+
+def _use_roi(
+    arguments: Namespace, frames: FrameStore, drafts: Drafts, earlier: Labels | None
 ) -> None:
-    """A video's stamps do not identify it, but another box and another length give it away."""
-    box = rows[start].box
-    if not (box and box.overlap(Box(*arguments.roi)) > 0.5) and abs(max(rows) + 1 - frames) > 1:
+    """Repeating a command must not bring back a box that was redrawn or unchecked since.
+
+    So on earlier work --roi only adds a later box, and only where there is no page to draw it on.
+    """
+    start = next(index for index in frames.stamps if index >= arguments.start)
+    if earlier:
+        _check_version_1(arguments, earlier, start, frames.source.count)
+        checked = [index for index, label in earlier.rows.items() if label.checked]
+        if not arguments.draft_only or start in checked or start <= min(checked, default=start):
+            print("Its boxes stay as they are, so --roi is not used.")
+            return
+    drafts.draw(start, arguments.roi)
+    drafts.undoable.clear()
+
+
+def _check_version_1(arguments: Namespace, earlier: Labels, start: int, frames: int) -> None:
+    """Such a file has no fingerprints, but another box and another length give a video away."""
+    rows = earlier.rows
+    if "footage" in earlier.columns or start not in rows or abs(max(rows) + 1 - frames) <= 1:
+        return
+    if (box := rows[start].box) and box.overlap(Box(*arguments.roi)) <= 0.5:
         raise ValueError(
             f"{arguments.out} seems to label another recording: frame {start} has another box. "
             "Choose another --out, or leave out --roi to resume it"
         )
 
 
-class _Reader:
-    """Fills the film, and refuses a source that earlier labels were not made for."""
-
-    def __init__(self, source: Source, earlier: Labels | None, film: Film) -> None:
-        self.source, self._earlier, self._film = source, earlier, film
-        self._shots: Iterator[Shot] = iter(source)
-        self.done = False
-        if earlier:
-            earlier.check_fit(source)
-
-    def read_next(self) -> bool:
-        for shot in islice(self._shots, 1):
-            if self._earlier:
-                self._earlier.at(shot, self.source)
-            self._film.add(shot)
-            return True
-        self.done = True
-        return False
-
-
-@contextmanager
-def _page(
-    arguments: Namespace, drafts: Drafts, reader: _Reader, stop: threading.Event
-) -> Iterator[None]:
-    def view(index: int) -> dict[str, Any]:
-        return drafts.view(index, max(reader.source.count, drafts.film.length)) | {
-            "source": str(arguments.source),
-            "file": str(arguments.out),
-            "id": drafts.id,
-            "reading": not reader.done,
-        }
-
-    with LabelServer(arguments.port, drafts, view, stop.set) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        url = server.url + f"#{arguments.start}" * bool(arguments.start)
-        print(f"Correct the labels at {url}\nPress Finish there, or Ctrl-C here.", flush=True)
-        if not arguments.no_browser:
-            threading.Thread(target=_open_window, args=(url,), daemon=True).start()
-        try:
-            yield
-        finally:
-            server.shutdown()
-
-
-def _open_window(url: str) -> None:
-    """Without a desktop, `webbrowser` would start a text browser in this terminal."""
-    if any(name in os.environ for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")) or (
-        sys.platform != "linux"
-    ):
-        webbrowser.open(url)
+def _work(
+    frames: FrameStore,
+    drafts: Drafts,
+    file: LabelFile,
+    earlier: Labels | None,
+    stop: threading.Event,
+    for_page: bool,
+) -> None:
+    """Read, draft and save until stopped or, with no page, until all is done."""
+    save = file.try_to_save if for_page else file.save
+    saved = time.monotonic()
+    with progress(frames.source.count, "frame", disable=for_page) as bar:
+        while not stop.is_set():
+            busy = drafts.draft_next()
+            # The page needs its pictures even while the tracker is behind.
+            if (for_page or not busy) and not frames.complete:
+                _read_next(frames, earlier)
+                drafts.note_read()
+                bar.update(frames.length - bar.n)
+            elif not busy:
+                if not for_page:
+                    return
+                stop.wait(IDLE_SECONDS)
+            idle = frames.complete and not busy
+            if time.monotonic() > saved + (IDLE_SAVE_SECONDS if idle else SAVE_SECONDS):
+                save()
+                saved = time.monotonic()

@@ -1,189 +1,201 @@
-import http.client
-import re
-import shutil
+"""`label` without a browser. test/web has its page."""
+
+import json
 import signal
-import subprocess
-import sys
-import time
-from contextlib import closing, contextmanager
-from urllib.parse import urlsplit
+from contextlib import closing
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from recordings import HOSTILE, ROI, box_in, cli, footage, read_rows, write_bag, write_video
+from browser import serving
+from recordings import ROI, box_in, cli, footage, read_rows, write_bag, write_images, write_video
 
+from boost_tracker import create_tracker
 from boost_tracker.cli.labelling.drafts import Drafts
-from boost_tracker.cli.labelling.film import Film
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.cli.labelling.frame_store import FrameStore
 from boost_tracker.geometry import Box
-from boost_tracker.sources.base import Shot
+from boost_tracker.sources.image_folders import ImageFolder
 from boost_tracker.sources.label_files import read_labels
 
 FRAMES, BOXES = footage(30)
 WRONG = "110,80,32,32"
+QUICK = "--tracker", "mean_shift"
 
 
 @pytest.fixture
 def drafts(tmp_path):
-    with closing(Film()) as film:
-        for index, frame in enumerate(FRAMES):
-            film.add(Shot(index, index, index, frame))
-        yield Drafts(film, Contender.parse("mean_shift"), tmp_path / "l.csv", "0", {})
+    with closing(FrameStore(ImageFolder(write_images(tmp_path / "i", FRAMES), 30))) as frames:
+        while frames.read_next():
+            pass
+        made = Drafts(frames, create_tracker("mean_shift"), {})
+        made.note_read()
+        yield made
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "labels.csv"
+
+
+@pytest.fixture
+def video(tmp_path):
+    return write_video(tmp_path / "clip.avi", FRAMES)
 
 
 def timeline(drafts):
     while drafts.draft_next():
         pass
-    return drafts.view(0, 30)["timeline"]
+    return drafts.kinds.decode()
+
+
+def draft(source, out, *more):
+    return cli("label", source, "--out", out, "--draft-only", *QUICK, *more)
+
+
+def post(url, action, **fields):
+    with build_opener(ProxyHandler({})).open(url + action, json.dumps(fields).encode()) as answer:
+        return json.load(answer)
 
 
 def test_a_correction_is_tracked_on_as_far_as_the_next_checked_frame(drafts):
-    drafts.correct(2, (110, 80, 32, 32))
-    assert timeline(drafts) == "..B" + "b" * 27
-    drafts.confirm(20)
-    later = [drafts.rows[index] for index in range(20, 30)]
-    drafts.correct(10, BOXES[10])
+    drafts.draw(2, (110, 80, 32, 32))
+    drafts.draw(20, BOXES[20])
     timeline(drafts)
-    assert drafts.rows[9].box.overlap(Box(*BOXES[9])) == 0
+    later = [drafts.rows[index] for index in range(20, 30)]
+    drafts.draw(10, BOXES[10])
+    assert timeline(drafts)[10:] == ("B" + "b" * 9) * 2
+    assert not drafts.rows[9].box or not drafts.rows[9].box.overlap(Box(*BOXES[9]))
     assert drafts.rows[19].box.overlap(Box(*BOXES[19])) > 0.6
     assert [drafts.rows[index] for index in range(20, 30)] == later
 
 
 def test_absence_lasts_until_the_next_box_and_can_be_taken_back(drafts):
-    drafts.correct(0, BOXES[0])
-    drafts.correct(10, None)
-    drafts.correct(15, BOXES[15])
+    drafts.draw(0, BOXES[0])
+    drafts.draw(10, None)
+    drafts.draw(15, BOXES[15])
     assert timeline(drafts) == "B" + "b" * 9 + "Aaaaa" + "B" + "b" * 14
     drafts.withdraw(10)
     assert timeline(drafts) == "B" + "b" * 14 + "B" + "b" * 14
 
 
-def test_drafting_again_keeps_the_work_and_refuses_another_bag(tmp_path, capsys):
-    out, bag = tmp_path / "l.csv", write_bag(tmp_path / "b", FRAMES)
-    common = "--tracker", "mean_shift", "--out", out, "--draft-only"
-    assert cli("label", bag, "--roi", ROI, *common) == 0
+def test_undo_brings_back_every_row_that_an_edit_took(drafts):
+    drafts.draw(0, BOXES[0])
+    timeline(drafts)
+    drafts.confirm(20, list(drafts.rows[20].box))
+    before = dict(drafts.rows)
+    drafts.draw(5, None)
+    timeline(drafts)
+    after = dict(drafts.rows)
+    assert (drafts.undo(), drafts.rows) == (5, before)
+    assert (drafts.redo(), drafts.rows) == (5, after)
+
+
+def test_a_draft_that_changed_since_it_was_shown_is_not_confirmed(drafts):
+    drafts.draw(0, BOXES[0])
+    timeline(drafts)
+    shown = list(drafts.rows[20].box)
+    drafts.draw(5, None)
+    timeline(drafts)
+    with pytest.raises(ValueError, match="changed since it was shown"):
+        drafts.confirm(20, shown)
+
+
+def test_resuming_does_not_learn_the_occluder(data, out):
+    """On frame 118 another person is walking in front of the target."""
+    sequence = data / "sequences" / "BoBoT-Ja"
+    roi = (sequence / "groundtruth_rect.txt").read_text().splitlines()[0]
+    line = "label", sequence, "--roi", roi, "--out", out, "--draft-only"
+    assert cli(*line) == 0
+    whole = out.read_text()
+    out.write_text("\n".join(whole.splitlines()[: 1 + 119]))
+    assert cli(*line) == 0
+    for ours, theirs in zip(out.read_text().splitlines(), whole.splitlines(), strict=True):
+        assert ours == theirs
+
+
+def test_a_confirmed_box_is_not_learned_from_either(video, out):
+    """A person lets a box pass that is only about right, here one that is mostly background."""
+    out.write_text(f"frame,x,y,w,h,score,checked,drawn\n0,{ROI},1,1,1\n9,10,2,32,32,.6,1,0\n")
+    assert draft(video, out) == 0
+    assert Box(*box_in(read_rows(out)[29])).overlap(Box(*BOXES[29])) > 0.6
+
+
+def test_a_second_command_on_one_file_is_refused_with_the_firsts_address(video, out, capsys):
+    (link := out.with_name("link.csv")).symlink_to(out)
+    with serving("label", video, "--roi", ROI, "--out", out, *QUICK) as (first, url):
+        for name in out, link:
+            assert draft(video, name, "--roi", WRONG) == 1
+            assert url in capsys.readouterr().err
+        first.send_signal(signal.SIGKILL)
+        first.wait()
+    assert draft(video, out) == 0
+    assert set(out.parent.iterdir()) == {video, out, link}
+
+
+def test_bad_boxes_are_refused_and_an_edit_survives_a_kill(video, out):
+    with serving("label", video, "--out", out, *QUICK) as (_, url):
+        bad_boxes = [(0, [float("nan"), 1, 2, 3]), (0, [900, 0, 5, 5]), (0, 7), (99, None)]
+        for frame, box in bad_boxes:
+            with pytest.raises(HTTPError, match="400"):
+                post(url, "draw", frame=frame, box=box)
+        assert not out.exists()
+        post(url, "draw", frame=0, box=[1, 2, 30, 40])
+    assert read_labels(out).rows[0][:2] == ((1, 2, 30, 40), True)
+
+
+def test_the_same_command_resumes_after_the_first_box_was_redrawn_or_unchecked(video, out):
+    line = "label", video, "--roi", ROI, "--out", out, *QUICK
+    with serving(*line) as (_, url):
+        post(url, "draw", frame=0, box=[110, 80, 32, 32])
+    with serving(*line) as (_, url):
+        assert post(url, "state", frame=0)["labels"]["0"]["box"] == [110, 80, 32, 32]
+        post(url, "withdraw", frame=0)
+    assert draft(video, out, "--roi", ROI) == 0
+    assert read_rows(out) == []
+
+
+def test_a_script_can_add_a_later_box(video, out):
+    assert draft(video, out, "--roi", WRONG) == 0
+    assert draft(video, out, "--roi", "40,30,32,32", "--start", 10) == 0
+    rows = read_rows(out)
+    assert [row["frame"] for row in rows if row["checked"] == "1"] == ["0", "10"]
+    assert Box(*box_in(rows[29])).overlap(Box(*BOXES[29])) > 0.6
+
+
+def test_drafting_again_keeps_the_work_and_refuses_another_bag(tmp_path, out, capsys):
+    bag = write_bag(tmp_path / "b", FRAMES)
+    assert draft(bag, out, "--roi", ROI) == 0
     assert [row["checked"] for row in read_rows(out)] == ["1"] + ["0"] * 29
     before = out.read_bytes()
-    assert cli("label", bag, "--roi", WRONG, *common) == 0
-    other = write_bag(tmp_path / "other", FRAMES, stamps=range(1, 31))
-    assert cli("label", other, "--roi", WRONG, *common) == 1
+    assert draft(bag, out, "--roi", WRONG) == 0
+    assert draft(write_bag(tmp_path / "other", FRAMES, stamps=range(1, 31)), out) == 1
     assert "another bag" in capsys.readouterr().err
     assert out.read_bytes() == before
 
 
-def test_the_labels_of_another_video_are_not_resumed(tmp_path, capsys):
-    common = "--tracker", "mean_shift", "--out", (out := tmp_path / "l.csv"), "--draft-only"
-    assert cli("label", write_video(tmp_path / "a.avi", FRAMES[:9]), "--roi", ROI, *common) == 0
+@pytest.mark.parametrize("frames", [20, 30, 40])
+def test_the_labels_of_another_video_are_not_resumed(tmp_path, video, out, capsys, frames):
+    assert draft(video, out, "--roi", ROI) == 0
     before = out.read_bytes()
-    assert cli("label", write_video(tmp_path / "b.avi", FRAMES), "--roi", WRONG, *common) == 1
+    other = write_video(tmp_path / "other.avi", footage(frames, seed=1)[0])
+    assert draft(other, out, "--roi", ROI) == 1
     assert "another recording" in capsys.readouterr().err
     assert out.read_bytes() == before
 
 
-def test_a_column_added_in_a_spreadsheet_is_not_lost(tmp_path, capsys):
-    out, bag = tmp_path / "l.csv", write_bag(tmp_path / "b", FRAMES)
+def test_a_version_1_file_is_resumed_whole(video, out):
+    rows = f"0,0,cart,{ROI},1.0,1", "1,0,cart,22,30,32,32,0.8,1", "2,0,cart,,,,,0.1,1"
+    out.write_text("\n".join(["frame,stamp,id,x,y,w,h,score,checked", *rows]))
+    before = read_labels(out).rows
+    assert draft(video, out, "--roi", ROI) == 0
+    after = read_labels(out)
+    assert (after.id, {index: after.rows[index] for index in before}) == ("cart", before)
+    assert after.rows[29].box.overlap(Box(*BOXES[29])) > 0.6
+
+
+def test_a_column_added_in_a_spreadsheet_is_not_lost(video, out, capsys):
     out.write_text(text := "Frame,x,y,w,h,Checked,Notes\n0,20,30,32,32,1,the red one\n")
-    assert cli("label", bag, "--tracker", "mean_shift", "--out", out, "--draft-only") == 1
+    assert draft(video, out) == 1
     assert "column 'notes'" in capsys.readouterr().err
-    assert cli("track", bag, "--tracker", "mean_shift", "--roi", ROI, "--csv", out) == 1
+    assert cli("track", video, *QUICK, "--roi", ROI, "--csv", out) == 1
     assert out.read_text() == text
-
-
-@contextmanager
-def serving(*arguments):
-    line = [sys.executable, "-m", "boost_tracker", "label", "--no-browser", *map(str, arguments)]
-    with subprocess.Popen([*line, "--tracker", "mean_shift"], stdout=subprocess.PIPE) as process:
-        try:
-            found = (re.search(r"http://\S+", line.decode()) for line in process.stdout)
-            yield process, next(filter(None, found))[0]
-        finally:
-            process.kill()
-
-
-def test_only_this_machines_page_can_edit_and_edits_survive_a_kill(tmp_path):
-    bag, out = write_bag(tmp_path / "b", FRAMES), tmp_path / "l.csv"
-    with serving(bag, "--out", out) as (process, url):
-        address = urlsplit(url)
-        assert address.hostname == "127.0.0.1"
-
-        def post(path, body, **headers):
-            with closing(http.client.HTTPConnection(address.netloc, timeout=30)) as connection:
-                connection.request("POST", path, body, headers)
-                return connection.getresponse().status
-
-        assert post("/correct/0", "null") == 403
-        assert post(f"{address.path}correct/0", "null", Host="example.test") == 403
-        for bad in ("[1, 2", "[NaN, 1, 2, 3]", "[900, 0, 5, 5]", "7", "[" * 4000):
-            assert post(f"{address.path}correct/0", bad) == 400
-        assert post(f"{address.path}correct/99", "null") == 400
-        assert not out.exists()
-        assert post(f"{address.path}correct/0", "[1, 2, 30, 40]") == 200
-        process.send_signal(signal.SIGKILL)
-    assert read_labels(out).rows[0][:2] == ((1, 2, 30, 40), True)
-
-
-def test_a_person_corrects_the_drafts_in_a_real_browser(tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    bag, out = write_bag(tmp_path / HOSTILE, FRAMES), tmp_path / "l.csv"
-    with (
-        serving(bag, "--roi", WRONG, "--id", HOSTILE, "--out", out) as (process, url),
-        playwright.sync_playwright() as driver,
-    ):
-        page, errors = driver.chromium.launch(executable_path=chromium).new_page(), []
-        page.on("pageerror", errors.append)
-
-        def shows(selector, text):
-            playwright.expect(page.locator(selector)).to_contain_text(text, timeout=30_000)
-
-        page.goto(url)
-        shows("#status", f"Frame 0: checked, box {WRONG}")
-        shows("#id", HOSTILE)
-        shows("#source", HOSTILE)
-        page.keyboard.press("Shift+ArrowRight")
-        shows("#status", "Frame 10: draft")
-        area = page.locator("#picture").bounding_box()
-        crowded = """() => {
-            const before = picture.parentElement.clientHeight;
-            $("counts").textContent = $("message").textContent = "long text ".repeat(60);
-            return picture.parentElement.clientHeight - before;
-        }"""
-        assert page.evaluate(crowded) == 0
-
-        def drag(start, end, box):
-            for point, press in (start, page.mouse.down), (end, page.mouse.up):
-                across, down = (value * area["width"] / 160 for value in point)
-                page.mouse.move(area["x"] + across, area["y"] + down, steps=2)
-                press()
-            shows("#status", "Frame 10: checked")
-            page.evaluate("queue")
-            assert page.evaluate("state.box") == pytest.approx(box, abs=0.7)
-
-        drag((30, 20), (50, 40), [30, 20, 20, 20])
-        drag((30, 20), (54, 44), [30, 20, 24, 24])
-        page.keyboard.down("Shift")
-        drag((54, 44), (62, 52), [30, 20, 32, 32])
-        drag((45, 35), (55, 45), list(BOXES[10]))
-        page.keyboard.up("Shift")
-        page.keyboard.press("ArrowRight")
-        shows("#status", "Frame 11: draft")
-        page.keyboard.press("Enter")
-        shows("#status", "Frame 12")
-        page.fill("#frame", "25")
-        page.keyboard.press("Enter")
-        page.keyboard.press("a")
-        shows("#status", "Frame 25: checked: absent")
-        shows("#counts", "4 of 30 frames checked")
-        deadline = time.monotonic() + 30
-        while len(read_rows(out)) < 30 and time.monotonic() < deadline:
-            time.sleep(0.05)
-        page.click("#finish")
-        assert process.wait(30) == 0
-        assert not errors
-        assert page.locator("img").count() == 0
-    rows = read_rows(out)
-    assert [i for i, row in enumerate(rows) if row["checked"] == "1"] == [0, 10, 11, 25]
-    assert box_in(rows[10]) == pytest.approx(BOXES[10], abs=0.7)
-    assert Box(*box_in(rows[24])).overlap(Box(*BOXES[24])) > 0.6
-    assert box_in(rows[25]) is box_in(rows[29]) is None
-    assert read_labels(out).id == HOSTILE

@@ -1,1 +1,1 @@
-"""The parts of `boost-tracker label`: stored frames, drafts, and the page that corrects them."""
+"""The parts of `boost-tracker label`: the frames, the drafts, the file and the page's actions."""

@@ -1,131 +1,228 @@
 """The labels of one recording while a person works on them."""
 
+import re
+import sys
 import threading
+from collections import deque
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from boost_tracker.cli.labelling.film import Film
-from boost_tracker.cli.outputs import replacing
-from boost_tracker.evaluation.contenders import Contender
-from boost_tracker.geometry import checked_box
-from boost_tracker.sources.label_files import LABEL_COLUMNS, RowWriter
-from boost_tracker.sources.labels import Label
+from boost_tracker.cli.labelling.frame_store import FrameStore
+from boost_tracker.geometry import Box, checked_box
+from boost_tracker.sources.base import SECOND
+from boost_tracker.sources.labels import Label, fingerprint
+from boost_tracker.trackers.base import Result, Tracker
+
+# A frame's kind is one letter, which web/static/timeline.js also knows. Capitals are checked.
+DRAWN, CONFIRMED, ABSENT, CONFIRMED_LOST = b"BCAL"
+DRAFT, STILL_ABSENT, LOST = b"bal"
+UNLABELLED, UNREAD, DAMAGED = b"._x"
+
+UNDO_STEPS = 500
+
+_CHECKED = re.compile(b"[A-Z]")
+_NOT_FOUND = Result(None, 0.0)
+
+
+class _Change(NamedTuple):
+    """What puts these frames back as they were. The first is the one that the person edited."""
+
+    frames: range
+    rows: dict[int, Label]
 
 
 class Drafts:
-    """Checked labels, and a tracker's drafts between them. Any thread may call any method.
+    """Checked labels, and a tracker's drafts between them.
 
     A correction deletes the drafts up to the next checked frame, and `draft_next` fills whatever
     is missing. So no draft ever replaces a person's label.
+
+    The tracker learns the target from a box that a person drew, and tracks from there through any
+    rows that exist. Started on a draft, it could learn whatever half hides the target there.
+
+    One thread calls `note_read` and `draft_next`. Any may call the rest.
+
+    Attributes:
+        lock: To be held while reading the other attributes.
+        rows: The labels by frame.
+        kinds: A letter for each frame.
+        revision: Rises with every change of `rows`.
     """
 
-    def __init__(
-        self, film: Film, contender: Contender, path: Path, id: str, rows: dict[int, Label]
-    ) -> None:
-        self.film, self.path, self.id, self.rows = film, path, id, rows
-        self._tracker = contender.create()
-        self._lock = threading.RLock()
-        self._next = 0
-        """No draft is missing before this frame."""
-        self._following = False
-        """Whether the tracker made the draft before `_next`, and so can go on."""
-        self._anchor: int | None = None
-        """The last frame before `_next` that is checked or has a box."""
-        self._unsaved = False
+    def __init__(self, frames: FrameStore, tracker: Tracker[Any], rows: dict[int, Label]) -> None:
+        self.lock = threading.RLock()
+        self.rows: dict[int, Label] = {}
+        self.kinds = bytearray()
+        self.revision = 0
+        self.undoable: deque[_Change] = deque(maxlen=UNDO_STEPS)
+        self.redoable: deque[_Change] = deque(maxlen=UNDO_STEPS)
+        self._frames, self._tracker = frames, tracker
+        self._read = 0
+        self._redrafts = 0
+        """Counts the edits that can outdate a draft while the tracker is making it."""
+        self._origin: tuple[int, Box] | None = None
+        """The frame and the box from which the tracker started."""
+        self._tracked = 0
+        """The last frame that the tracker has seen."""
+        for index, label in sorted(rows.items()):
+            self._put(index, label)
+        self.revision = 0
 
-    def correct(self, index: int, box: Iterable[float] | None) -> None:
-        """A person's box for this frame, or None for absence, which lasts until the next box."""
-        still = self.film.still(index)
-        inside = None if box is None else checked_box(box, *still.size)
-        with self._lock:
-            self.rows[index] = Label(inside, True, still.stamp, float(inside is not None))
-            self._redraft_after(index)
+    def note_read(self) -> None:
+        """Take in the frames that the store has read since the last call."""
+        with self.lock:
+            for index in range(self._read, self._frames.length):
+                self._extend(index)
+                if index not in self._frames.stamps:
+                    self.kinds[index] = DAMAGED
+                elif self.kinds[index] == UNREAD:
+                    self.kinds[index] = UNLABELLED
+            self._read = self._frames.length
 
-    def confirm(self, index: int) -> None:
-        """A person agrees with this frame's draft."""
-        with self._lock:
-            if index not in self.rows:
-                raise ValueError(f"frame {index} has no draft yet")
-            self.rows[index] = self.rows[index]._replace(checked=True)
-            self._unsaved = True
+    def draw(self, index: int, box: Iterable[float] | None) -> None:
+        """A person's box for this frame, or None for an absence, which lasts until the next box."""
+        pixels = self._frames.pixels(index)
+        inside = None if box is None else checked_box(box, pixels.shape[1], pixels.shape[0])
+        stamp, score = self._frames.stamps[index], float(inside is not None)
+        self._edit(index, Label(inside, True, stamp, score, True, fingerprint(pixels)), True)
+
+    def confirm(self, index: int, shown: object) -> None:
+        """A person agrees with this frame's draft, which they saw as the box `shown`, or None."""
+        with self.lock:
+            label = self.rows.get(index)
+            if label is None or index not in self._frames.stamps:
+                raise ValueError(f"frame {index} has no draft to confirm yet")
+            if shown != (label.box and list(label.box)):
+                raise ValueError("its draft has changed since it was shown; look at it again")
+            if not label.checked:
+                drawn = self.kinds[index] == STILL_ABSENT
+                self._edit(index, label._replace(checked=True, drawn=drawn), False)
 
     def withdraw(self, index: int) -> None:
-        """Take back a correction or a confirmation."""
-        with self._lock:
-            if index in self.rows and self.rows[index].checked:
-                del self.rows[index]
-                self._redraft_after(index)
+        """Take back a check. What was drawn goes, with the drafts that came from it."""
+        with self.lock:
+            if (label := self.rows.get(index)) is None or not label.checked:
+                return
+            if self.kinds[index] in (DRAWN, ABSENT):
+                self._edit(index, None, True)
+            else:
+                self._edit(index, label._replace(checked=False), False)
+
+    def undo(self) -> int:
+        """Take back the last edit, and return its frame. ValueError if there is none."""
+        return self._revert(self.undoable, self.redoable)
+
+    def redo(self) -> int:
+        """Take back the last `undo`, and return its frame. ValueError if there is none."""
+        return self._revert(self.redoable, self.undoable)
+
+    def missing(self, frames: int) -> int:
+        """How many of the first so many frames are still to be drafted."""
+        with self.lock:
+            if (first := self._first_known()) < 0:
+                return 0
+            unread = max(frames - len(self.kinds), 0) + self.kinds.count(UNREAD, first)
+            return unread + self.kinds.count(UNLABELLED, first)
 
     def draft_next(self) -> bool:
-        """Deal with one more frame; False when there is none to deal with."""
-        with self._lock:
-            index = self._next
-            if index >= self.film.length:
+        """Track one more frame toward the first missing draft; False if none is missing."""
+        with self.lock:
+            first = self._first_known()
+            if first < 0 or (index := self.kinds.find(UNLABELLED, first)) < 0:
                 return False
-            if index in self.film.stills:
-                if index not in self.rows and self._anchor is not None:
-                    self.rows[index] = self._draft(index, self._anchor)
-                    self._unsaved = True
-                else:
-                    self._following = False
-                if (label := self.rows.get(index)) and (label.checked or label.box):
-                    self._anchor = index
-            self._next += 1
-            return True
-
-    def save(self) -> None:
-        with self._lock:
-            if self._unsaved:
-                with replacing(self.path) as file:
-                    writer = RowWriter(file, LABEL_COLUMNS)
-                    for index, (box, checked, stamp, score) in sorted(self.rows.items()):
-                        writer.write(index, stamp or 0, self.id, box, score, int(bool(checked)))
-                self._unsaved = False
-
-    def view(self, index: int, frames: int) -> dict[str, Any]:
-        """One frame's label, and a letter for each frame: box, absent or not labelled (`.`).
-
-        Capitals are checked.
-        """
-        with self._lock:
-            label, letters = self.rows.get(index), ["."] * frames
-            for key, row in self.rows.items():
-                if key < frames:
-                    letters[key] = ("ab", "AB")[bool(row.checked)][row.box is not None]
-            still = self.film.stills.get(index)
-            return {
-                "frame": index,
-                "size": still and still.size,
-                "box": label and label.box,
-                "timeline": "".join(letters),
-                "drafting": self._next < self.film.length,
-            }
-
-    def _redraft_after(self, index: int) -> None:
-        for later in sorted(key for key in self.rows if key > index):
-            if self.rows[later].checked:
-                break
-            del self.rows[later]
-        if index < self._next:
-            known = (
-                k for k in range(index - 1, -1, -1) if k in self.rows and k in self.film.stills
+            drawn, confirmed, absent = (
+                self.kinds.rfind(kind, 0, index) for kind in (DRAWN, CONFIRMED, ABSENT)
             )
-            self._anchor = next(
-                (k for k in known if self.rows[k].checked or self.rows[k].box), None
-            )
-            self._next, self._following = index, False
-        self._unsaved = True
+            if absent > max(drawn, confirmed):
+                self._put(index, Label(None, False, self._frames.stamps[index], 0.0, True))
+                return True
+            start = drawn if drawn >= 0 else self.kinds.find(CONFIRMED)
+            box, redrafts = self.rows[start].box, self._redrafts
+        assert box is not None
+        # The lock is free meanwhile, so that the page need not wait for the tracker.
+        if (label := self._track_toward(index, start, box)) is not None:
+            with self.lock:
+                if redrafts == self._redrafts:
+                    self._put(index, label)
+        return True
 
-    def _draft(self, index: int, anchor: int) -> Label:
-        stamp, start = self.film.stills[index].stamp, self.rows[anchor].box
-        if start is None:
-            return Label(None, False, stamp, 0.0)
+    def _start(self, index: int, box: Box) -> None:
+        self._tracker.init(self._frames.pixels(index), box, self._frames.stamps[index] / SECOND)
+        self._origin, self._tracked = (index, box), index
+
+    def _track_toward(self, index: int, start: int, box: Box) -> Label | None:
+        """One step. Its result is a draft once the tracker has come as far as `index`."""
+        stamps = self._frames.stamps
+        if self._origin != (start, box) or self._tracked >= index:
+            try:
+                self._start(start, box)
+            except ValueError:  # A box that was typed into the file may lie outside the frame.
+                return Label(None, False, stamps[index], 0.0, False)
+        self._tracked = next(i for i in range(self._tracked + 1, index + 1) if i in stamps)
+        pixels = self._frames.pixels(self._tracked)
         try:
-            if not self._following:
-                self._tracker.init(self.film.pixels(anchor), start)
-            result = self._tracker.update(self.film.pixels(index))
-        except ValueError:  # The box has left the frame, or the frame has changed its shape.
-            return Label(None, False, stamp, 0.0)
-        self._following = True
-        return Label(result.box, False, stamp, result.score)
+            result = self._tracker.update(pixels, stamps[self._tracked] / SECOND)
+        except ValueError:  # The frame has changed its shape.
+            result = _NOT_FOUND
+        if self._tracked < index:
+            return None
+        return Label(result.box, False, stamps[index], result.score, False, fingerprint(pixels))
+
+    def _first_known(self) -> int:
+        """The first frame on which a person has said where the target is; -1 with none."""
+        found = (self.kinds.find(kind) for kind in (DRAWN, CONFIRMED, ABSENT))
+        return min((index for index in found if index >= 0), default=-1)
+
+    def _edit(self, index: int, label: Label | None, redraft: bool) -> None:
+        with self.lock:
+            self._extend(index)
+            end = index + 1
+            if redraft:
+                checked = _CHECKED.search(self.kinds, end)
+                end = checked.start() if checked else sys.maxsize
+            change = _Change(range(index, end), {index: label} if label else {})
+            self.undoable.append(self._apply(change))
+            self.redoable.clear()
+
+    def _revert(self, changes: deque[_Change], opposites: deque[_Change]) -> int:
+        with self.lock:
+            if not changes:
+                raise ValueError("there is nothing to take back")
+            opposites.append(self._apply(changes.pop()))
+            return opposites[-1].frames.start
+
+    def _apply(self, change: _Change) -> _Change:
+        """Make a change, and return its opposite."""
+        before = {}
+        for index in change.frames[: len(self.kinds) - change.frames.start]:
+            if index in self.rows and self.kinds[index] != DAMAGED:
+                before[index] = self.rows.pop(index)
+                self.kinds[index] = UNLABELLED if index < self._read else UNREAD
+        for index, label in change.rows.items():
+            self._put(index, label)
+        self.revision += 1
+        # A confirmation changes one row that exists, and no draft depends on it.
+        self._redrafts += len(change.frames) > 1 or change.frames.start not in before
+        return _Change(change.frames, before)
+
+    def _put(self, index: int, label: Label) -> None:
+        self._extend(index)
+        after_absence = index > 0 and self.kinds[index - 1] in (ABSENT, STILL_ABSENT)
+        self.rows[index], self.kinds[index] = label, _kind(label, after_absence)
+        self.revision += 1
+
+    def _extend(self, index: int) -> None:
+        self.kinds.extend([UNREAD] * (index + 1 - len(self.kinds)))
+
+
+def _kind(label: Label, after_absence: bool) -> int:
+    """Version 1 files do not say what was drawn, but they score a person's own row 1 or 0."""
+    drawn = label.drawn
+    if drawn is None:
+        drawn = label.score == 1 if label.box else label.score in (0, 1)
+        drawn &= bool(label.checked) or after_absence
+    if label.box:
+        return DRAFT if not label.checked else DRAWN if drawn else CONFIRMED
+    if label.checked:
+        return ABSENT if drawn else CONFIRMED_LOST
+    return STILL_ABSENT if drawn else LOST

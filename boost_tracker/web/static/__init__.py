@@ -1,0 +1,1 @@
+"""The pages' HTML, style and scripts, served as they are."""
