@@ -11,11 +11,11 @@ from image_messages import compressed, encode, header, image
 from benchmarks import clips
 from benchmarks.clips import FULL_HD, UHD, VGA
 from benchmarks.timing import Tables, figure, median_ms
-from boost_tracker.imaging.decoding import ENCODINGS, Decoder
+from boost_tracker.imaging.decoding import ENCODINGS, Decoder, decode_depth
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.registry import TRACKERS, create_tracker
-from boost_tracker.world.depth import TargetRange, matching_depth
+from boost_tracker.world.depth import TargetRange
 
 SIZES = VGA, FULL_HD, UHD
 Calls = dict[str, Callable[[], object]]
@@ -77,5 +77,5 @@ def _outputs(clip: clips.Clip) -> Calls:
 
 
 def _range(target: TargetRange, clip: clips.Clip, message: object) -> None:
-    depth = matching_depth([message], header(), clip.depth.shape[::-1])
+    depth = decode_depth(message)
     assert target.update(clip.frames[0], clip.box, depth, 0.0), "the target has no range"

@@ -7,10 +7,11 @@ from typing import ClassVar
 from boost_tracker.options import Options, option
 from boost_tracker.targets.options import TargetOptions
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, TRACKERS, options_class
+from boost_tracker.world.options import WorldOptions
 
 
 @dataclass(frozen=True)
-class NodeOptions(TargetOptions):
+class NodeOptions(WorldOptions, TargetOptions):
     retired: ClassVar[Mapping[str, str]] = {"cores": "All targets are tracked in one process."}
 
     tracker: str = option(
@@ -22,6 +23,11 @@ class NodeOptions(TargetOptions):
         "raw",
         "raw reads image; compressed reads image/compressed, for a camera behind a slow link.",
         choices=("raw", "compressed"),
+    )
+    depth_transport: str = option(
+        "raw",
+        "raw reads depth; compressedDepth reads depth/compressedDepth.",
+        choices=("raw", "compressedDepth"),
     )
     autostart: bool = option(
         True, "Become active at start. Turn it off under a lifecycle manager. Read only at start."
@@ -46,17 +52,6 @@ class NodeOptions(TargetOptions):
         "Seconds by which a box's stamp may miss the nearest frame's. Lower it for fast targets.",
         0.0,
         5.0,
-    )
-    depth_tolerance: float = option(
-        0.05,
-        "Seconds by which depth may miss the frame's stamp. Raise it for a slow depth camera.",
-        0.0,
-        5.0,
-    )
-    rectified: str = option(
-        "auto",
-        "Whether the image is already free of distortion. auto: if its topic has the word rect.",
-        choices=("auto", "raw", "rectified"),
     )
 
 

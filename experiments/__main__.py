@@ -19,6 +19,7 @@ EXPERIMENTS = (
     "fusion_ablation",
     "fusion_vanishing",
     "fusion_calibration",
+    "world_accuracy",
 )
 """Modules of this package, each with a `run(inputs, output)`."""
 

@@ -21,6 +21,7 @@ ARGUMENTS = {
     "params_file": (str(CONFIG / "tracker.yaml"), "The parameter file."),
     "tracker": ("", "The method. Empty: as in the parameter file."),
     "image_transport": ("", "raw or compressed. Empty: as in the parameter file."),
+    "depth_transport": ("", "raw or compressedDepth. Empty: as in the parameter file."),
     "autostart": ("", "false under a lifecycle manager. Empty: as in the parameter file."),
     "use_sim_time": ("", "true to follow /clock. Empty: as in the parameter file."),
     "large_images": (
@@ -40,7 +41,11 @@ def tracker_node(context):
     def is_true(name):
         return IfCondition(LaunchConfiguration(name)).evaluate(context)
 
-    overrides = {name: given[name] for name in ("tracker", "image_transport") if given[name]}
+    overrides = {
+        name: given[name]
+        for name in ("tracker", "image_transport", "depth_transport")
+        if given[name]
+    }
     overrides |= {name: is_true(name) for name in ("autostart", "use_sim_time") if given[name]}
     beside_image = posixpath.join(posixpath.dirname(given["image"]), "camera_info")
     profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(CONFIG / "large_images.xml")}

@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from boost_tracker.geometry import Box, same_aspect
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.options import TrackerOptions
 from boost_tracker.trackers.base import Result, State, Tracker
+from boost_tracker.world.location import Location
 
 LOST = Result(None, 0.0)
 
@@ -45,7 +45,7 @@ class Target:
     outdated: bool = False
     adopted: bool = False
     box: Box | None = None
-    location: Any = None
+    location: Location | None = None
 
     def fits(self, frame: Frame) -> bool:
         return self.size is None or same_aspect(frame.size, self.size)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
@@ -21,12 +21,13 @@ from boost_tracker.trackers import registry
 from boost_tracker.trackers.base import Result, State
 from boost_tracker.trackers.common.context import NO_CONTEXT
 
+if TYPE_CHECKING:  # it loads Numba
+    from boost_tracker.world.world import Scene
+
 DEFAULT_ID = "0"
 """The id of a target that was given none."""
 SAME_OBJECT = 0.3
 """The IoU with its last box above which an id that is marked again is still the same object."""
-
-Scene = Any
 
 
 class Targets:
@@ -169,13 +170,13 @@ class Targets:
         self._detections.add(boxes, stamp)
 
     def update(
-        self, frame: Frame, now: Moment = UNTIMED, scene: Scene | None = None
+        self, frame: Frame, now: Moment = UNTIMED, scene: "Scene | None" = None
     ) -> dict[str, Result]:
         """`track` and `report` in one. A target that is marked between the two is reported too."""
         self.track(frame, now, scene)
         return self.report(scene)
 
-    def track(self, frame: Frame, now: Moment = UNTIMED, scene: Scene | None = None) -> None:
+    def track(self, frame: Frame, now: Moment = UNTIMED, scene: "Scene | None" = None) -> None:
         """Follow every target into the next frame. `scene` is what the world knows of it."""
         self.clock.tick(now)
         stamp, (boxes, age) = self.clock.stamp(now), self._detections.take(now.stamp)
@@ -199,7 +200,7 @@ class Targets:
         self._hand_over(frame, stamp)
         self._forget()
 
-    def report(self, scene: Scene | None = None) -> dict[str, Result]:
+    def report(self, scene: "Scene | None" = None) -> dict[str, Result]:
         """Settle each target's box, state and location for the frame, and return the results.
 
         A target has none while it catches up. Nor has one whose id was on another object in the

@@ -2,15 +2,19 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from boost_tracker.geometry import same_aspect
+from boost_tracker.world.location import UNKNOWN_ANGLE, Vector
 
-Vector = tuple[float, float, float]
+__all__ = ["Camera", "Vector", "image_size", "names_rectified"]
 
 _COEFFICIENTS = {"plumb_bob": 14, "rational_polynomial": 14, "equidistant": 4, "fisheye": 4}
 """The most that OpenCV takes for each model. Missing ones are zero."""
@@ -18,8 +22,8 @@ _LARGEST = 1e9
 _MAX_STEPS = 30
 _TOLERANCE = 1e-7
 """In focal lengths: a ten-thousandth of a pixel on most cameras."""
-_UNKNOWN_ANGLE = 1e6
-"""Variance of the orientation, which is not measured."""
+_TABLE_SIDE = 17
+"""Exact rays along each side of a distorted image. Between them, the error is under 2 mrad."""
 
 
 @dataclass(frozen=True)
@@ -106,9 +110,37 @@ class Camera:
         """That point's row-major 6x6 pose covariance, for errors of `sigma` metres and `pixels`."""
         along = np.array(self.point(u, v, 1.0, size)) * sigma
         aside = pixels * depth * self.width / size[0]
-        matrix = np.diag([(aside / self.fx) ** 2, (aside / self.fy) ** 2, 0, *[_UNKNOWN_ANGLE] * 3])
+        matrix = np.diag([(aside / self.fx) ** 2, (aside / self.fy) ** 2, 0, *[UNKNOWN_ANGLE] * 3])
         matrix[:3, :3] += np.outer(along, along)
         return [float(value) for value in matrix.flat]
+
+    def rays(self, across: NDArray[Any], down: NDArray[Any]) -> NDArray[np.float64]:
+        """(3, rows, columns) rays with a z of 1, through a grid given in shares of the image.
+
+        They are interpolated, or outside the image extrapolated, and zero where there is no ray.
+        """
+        table = _ray_table(self)
+        for axis, shares in (1, down), (2, across):
+            places = shares * (table.shape[axis] - 1)
+            before = np.minimum(np.maximum(places.astype(np.intp), 0), table.shape[axis] - 2)
+            start, end = table.take(before, axis), table.take(before + 1, axis)
+            table = start + (end - start) * (places - before).reshape(-1, *[1] * (2 - axis))
+        table[np.isnan(table)] = 0
+        return table
+
+    def homography(
+        self, rotation: NDArray[np.float64], size: tuple[int, int]
+    ) -> NDArray[np.float64] | None:
+        """How the pixels of a frame of this size move when their rays turn by a (3, 3) rotation.
+
+        Distortion is ignored. A fisheye has none: its image does not move as a plane.
+        """
+        if self.fisheye:
+            return None
+        matrix = np.array([[self.fx, 0, self.cx + 0.5], [0, self.fy, self.cy + 0.5], [0, 0, 1]])
+        matrix[:2] *= [[size[0] / self.width], [size[1] / self.height]]
+        moved: NDArray[np.float64] = matrix @ rotation @ np.linalg.inv(matrix)
+        return moved
 
     def _pinhole_ray(self, x: float, y: float) -> Vector | None:
         """Newton's method on OpenCV's projection.
@@ -149,6 +181,18 @@ class Camera:
                 return x * across, y * across, math.cos(angle)
             angle = min(max(angle + error / slope, 0.0), math.pi)
         return None
+
+
+@lru_cache(maxsize=4)
+def _ray_table(camera: Camera) -> NDArray[np.float64]:
+    """(3, n, n) rays with a z of 1, from corner to corner of the image; NaN where there is none."""
+    side, size = _TABLE_SIDE if camera.distortion else 2, (camera.width, camera.height)
+    table = np.full((3, side, side), np.nan)
+    for row, column in np.ndindex(side, side):
+        with suppress(ValueError):
+            u, v = column * size[0] / (side - 1), row * size[1] / (side - 1)
+            table[:, row, column] = camera.point(u, v, 1.0, size)
+    return table
 
 
 def image_size(info: Any) -> tuple[int, int]:

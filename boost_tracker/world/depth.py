@@ -1,78 +1,44 @@
 """The range of a target, from its own pixels in an aligned depth image."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.geometry import Box, same_aspect
-from boost_tracker.imaging.decoding import decode_depth
+from boost_tracker.geometry import Box
 from boost_tracker.world.depth_layers import Layer, find_layers
+from boost_tracker.world.distractors import (
+    ALIKE,
+    LEARNING_RATE,
+    SAME_DEPTH,
+    SPEED,
+    Distractor,
+    Distractors,
+)
+from boost_tracker.world.sampling import Grid
 
-SPEED = 1.5
-"""Metres a second by which the range may change unseen."""
-SAME_DEPTH = 0.07
-"""Share of the range by which it may differ between two frames, beyond that."""
-SAME_SIZE = 0.15
-"""Share by which a range may differ from the one that the box's size implies."""
-ALIKE = 0.6
-"""Bhattacharyya coefficient above which a surface has the target's colours."""
-RIVAL = 0.25
+AMBIGUOUS = 0.25
 """A second surface with this share of the best one's evidence makes the choice a guess."""
 TOUCHING = 0.15
 """Surfaces nearer to each other than this share of their range may be parts of one object."""
 MIN_DISTINCTIVE = 0.25
 """With less of the box's own colours in it, a surface is background seen past holes."""
-LEARNING_RATE = 0.05
+CLEARLY_LIKER = 0.15
+"""By this much more likeness to the target than to a distractor, colour outweighs place."""
 FRAME_GAP = 0.2
-"""Seconds. Beyond this, the time between two calls is time in which the target was not seen."""
-NOISE = 0.01
-"""The least error that is reported, as a share of the range."""
-
-
-class Range(NamedTuple):
-    """A depth along the optical axis and its standard deviation, in metres."""
-
-    z: float
-    sigma: float
-
-
-def matching_depth(
-    messages: Iterable[Any], header: Any, size: tuple[int, int], tolerance_s: float = 0.05
-) -> NDArray[Any]:
-    """Of these depth Images, the one for the frame with this header and size, decoded.
-
-    ValueError says why none will do.
-    """
-
-    def lag(message: Any) -> float:
-        ours, theirs = header.stamp, message.header.stamp
-        return float(ours.sec - theirs.sec + (ours.nanosec - theirs.nanosec) * 1e-9)
-
-    # Reversed, so that the newest wins when a driver leaves its stamps at zero.
-    depth = min(reversed(list(messages)), key=lambda message: abs(lag(message)), default=None)
-    if depth is None:
-        raise ValueError("no depth image has arrived")
-    if depth.header.frame_id.lstrip("/") != header.frame_id.lstrip("/"):
-        raise ValueError(
-            f"depth is not aligned to the image: its frame_id is {depth.header.frame_id!r}, "
-            f"the image's {header.frame_id!r}; use the driver's aligned depth topic"
-        )
-    if not same_aspect((depth.width, depth.height), size):
-        raise ValueError(
-            f"depth is not aligned to the image: it is {depth.width}x{depth.height}, "
-            f"the image {size[0]}x{size[1]}; use the driver's aligned depth topic"
-        )
-    if abs(lag(depth)) > tolerance_s:
-        raise ValueError(
-            f"depth is stale: the nearest is {abs(lag(depth)):.3f} s "
-            f"{'older' if lag(depth) > 0 else 'newer'} than the image (limit {tolerance_s:g} s)"
-        )
-    return decode_depth(depth)
+"""Seconds. After longer than this, a range no longer continues the last one."""
+WATCH = 1.0
+"""Seconds for which the place where the target vanished is watched for occluders."""
+PROBES = 12
+"""Samples along a side of a box that is weighed as evidence."""
+ABSENT = -6.0
+"""The log likelihood ratio of a box in which no depth can be the target's."""
+PRESENT = 1.0
+"""That of a box in which as much is at the target's range as last time."""
 
 
 @dataclass
@@ -80,83 +46,143 @@ class _Memory:
     """What the target was like when its range was last known."""
 
     layer: Layer
+    box: Box
     colours: NDArray[np.float64]
-    extent: float
-    """Range times the box's side as a share of the frame: constant for a rigid target."""
-    reach: float = 0.0
-    """Metres that it may have moved since."""
+    seconds: float
 
 
 class TargetRange:
     """Picks one target's surface out of its box in each frame, whatever tracker gave the box.
 
     At first that is the surface which the box holds and its surroundings lack. From then on it is
-    the one that continues the last range and has the target's colours. Time spent behind something
-    does not widen what counts as continuing, so a cover never becomes the range by staying.
+    the one with the target's colours, at a range that the target could have reached, that is no
+    known distractor. Depth is uint16 millimetres or float32 metres, of any size that covers the
+    same view as the pixels.
+
+    Attributes:
+        approach: Metres by which the camera's own motion has changed the last range.
+        speed: The m/s at which the target may have moved since.
     """
 
     def __init__(self) -> None:
+        self.approach, self.speed = 0.0, SPEED
         self._memory: _Memory | None = None
+        self._distractors = Distractors()
         self._seconds = 0.0
 
     def update(
-        self, pixels: NDArray[np.uint8], box: Box, depth: NDArray[Any], seconds: float
-    ) -> Range | None:
-        """The range in the frame stamped `seconds`, or None when it cannot be trusted.
+        self,
+        pixels: NDArray[np.uint8],
+        box: Box | None,
+        depth: NDArray[Any],
+        seconds: float,
+        reachable: Callable[[Layer], bool] = lambda layer: True,
+    ) -> Layer | None:
+        """The target's surface at this time, or None when it cannot be trusted.
 
-        `depth` is uint16 millimetres or float32 metres, of any size that covers the same view.
+        Call it while there is no box too, so that distractors are followed.
         """
-        elapsed, self._seconds = abs(seconds - self._seconds), seconds
-        side = math.sqrt(box.area / (pixels.shape[0] * pixels.shape[1]))
-        memory = self._memory
-        layers = find_layers(pixels, box, depth, memory.colours if memory else None)
-        if memory is None:
-            found = _clear_winner(layers)
-        else:
-            memory.reach += SPEED * elapsed
-            found = _continuation(layers, memory, side, SPEED * min(elapsed, FRAME_GAP))
-            if found is None and layers and layers[0].z < memory.layer.z:
-                memory.reach -= SPEED * min(elapsed, FRAME_GAP)
-        if found is None:
+        elapsed, self._seconds = seconds - self._seconds, seconds
+        self._distractors.follow(pixels, depth, elapsed)
+        if (memory := self._memory) is None:
+            found = None if box is None else _clear_winner(find_layers(pixels, box, depth, None))
+            if box is not None and found is not None:
+                self._memory = _Memory(found, box, found.colours, seconds)
+            return found
+        if box is None and seconds - memory.seconds > WATCH:
             return None
-        colours, extent = found.colours, found.z * side
-        if memory is not None:
-            colours = memory.colours + LEARNING_RATE * (colours - memory.colours)
-            extent = memory.extent + LEARNING_RATE * (extent - memory.extent)
-        self._memory = _Memory(found, colours, extent)
-        return Range(found.z, max(found.sigma, NOISE * found.z))
+        layers = find_layers(pixels, box or memory.box, depth, memory.colours)
+        near, far = self._gate(memory, seconds)
+        possible = [
+            layer
+            for layer in layers
+            if near <= layer.z <= far
+            and reachable(layer)
+            and not self._is_distractor(layer, memory)
+        ]
+        found = None if box is None else self._continuation(possible, memory)
+        if found is not None:
+            # What was seen beside the target is not the target.
+            possible = [layer for layer in layers if abs(layer.z - found.z) < SAME_DEPTH * found.z]
+        for layer in layers:
+            in_front = layer.z < (found or memory.layer).z
+            apart = not any(layer is each for each in possible)
+            if apart and (in_front or layer.likeness(memory.colours) > ALIKE):
+                self._distractors.add(layer)
+        if box is not None and found is not None:
+            self._distractors.all = [d for d in self._distractors.all if not d.covers(found)]
+            colours = memory.colours + LEARNING_RATE * (found.colours - memory.colours)
+            self._memory, self.approach = _Memory(found, box, colours, seconds), 0.0
+        return found
+
+    def is_shared(self, box: Box) -> bool:
+        """Whether a distractor reaches into this box."""
+        return any(box.intersection(each.box).area for each in self._distractors.all)
+
+    def evidence(
+        self, box: Box, size: tuple[int, int], depth: NDArray[Any], seconds: float
+    ) -> float:
+        """The log likelihood ratio that a box holds the target, by depth alone. Changes nothing."""
+        if (memory := self._memory) is None:
+            return 0.0
+        grid = Grid.over(box, size, PROBES)
+        metres, (near, far) = grid.metres(depth), self._gate(memory, seconds)
+        ours = (metres > max(near, 0)) & (metres <= far)
+        for each in self._distractors.all:
+            if self._outweighs_target(each, each.z, memory, seconds):
+                x, y, w, h = each.box.grown(1.5).scaled(1 / size[0], 1 / size[1])
+                rows, columns = (
+                    abs(grid.down - y - h / 2) < h / 2,
+                    abs(grid.across - x - w / 2) < w / 2,
+                )
+                theirs = abs(metres - each.z) < SAME_DEPTH * each.z
+                ours &= ~(rows[:, None] & columns & theirs)
+        expected = memory.layer.share * PROBES**2
+        seen, holes = np.count_nonzero(ours), PROBES**2 - np.count_nonzero(metres)
+        # A hole may be the target. A quarter of it is as much as a tracker can go on with.
+        if (possible := 4 * (seen + holes) / expected) < 1:
+            return ABSENT * (1 - possible)
+        # The wider the gate, the more of the room falls into it by chance.
+        return PRESENT * min(seen / expected, 1.0) * math.exp(memory.seconds - seconds)
+
+    def _gate(self, memory: _Memory, seconds: float) -> tuple[float, float]:
+        """The ranges that the target could have reached. They hold also if tf has jumped."""
+        z = memory.layer.z
+        reach = SAME_DEPTH * z + self.speed * (seconds - memory.seconds)
+        return z + min(self.approach, 0) - reach, z + max(self.approach, 0) + reach
+
+    def _is_distractor(self, layer: Layer, memory: _Memory) -> bool:
+        return any(
+            each.covers(layer)
+            and self._outweighs_target(each, layer.z, memory, self._seconds)
+            and layer.likeness(memory.colours) < layer.likeness(each.colours) + CLEARLY_LIKER
+            for each in self._distractors.all
+        )
+
+    @staticmethod
+    def _outweighs_target(other: Distractor, z: float, memory: _Memory, seconds: float) -> bool:
+        """Whether a depth continues the distractor's range better than the target's."""
+        return seconds - memory.seconds > FRAME_GAP or abs(z - other.z) < abs(z - memory.layer.z)
+
+    def _continuation(self, layers: list[Layer], memory: _Memory) -> Layer | None:
+        last = memory.layer
+        alike = [layer for layer in layers if layer.likeness(memory.colours) > ALIKE]
+        if alike and self._seconds - memory.seconds <= FRAME_GAP:
+            return min(alike, key=lambda layer: abs(layer.z - last.z))
+        # A change of light alters every colour at once, but leaves the surface as it was.
+        unmoved = [
+            layer
+            for layer in layers
+            if abs(layer.z - last.z) <= SAME_DEPTH * last.z and layer.share > last.share / 2
+        ]
+        return _clear_winner(alike or unmoved)
 
 
 def _clear_winner(layers: list[Layer]) -> Layer | None:
-    """The one object among the layers. Of surfaces that nearly touch, the rear one is no cover."""
+    """The one object among the layers. Of touching surfaces, the rear one is no occluder."""
     most = max((layer.evidence for layer in layers), default=0.0)
-    strong = [layer for layer in layers if layer.evidence > RIVAL * most]
+    strong = [layer for layer in layers if layer.evidence > AMBIGUOUS * most]
     apart = any(rear.z > front.z * (1 + TOUCHING) for front, rear in pairwise(strong))
     if apart or sum(layer.distinctive for layer in strong) < MIN_DISTINCTIVE:
         return None
     return [layer for layer in strong if layer.z <= strong[0].z * (1 + TOUCHING)][-1]
-
-
-def _continuation(layers: list[Layer], memory: _Memory, side: float, step: float) -> Layer | None:
-    """The target among the layers. `step` is how far it can move in one frame."""
-    last = memory.layer
-
-    def within(layer: Layer, metres: float) -> bool:
-        return abs(layer.z - last.z) <= SAME_DEPTH * last.z + metres
-
-    def likeness(layer: Layer) -> float:
-        return float(np.sqrt(layer.colours * memory.colours).sum())
-
-    alike = [layer for layer in layers if likeness(layer) > ALIKE]
-    if close := [layer for layer in alike if within(layer, step)]:
-        return min(close, key=lambda layer: abs(layer.z - last.z))
-    moved = [
-        layer
-        for layer in alike
-        if within(layer, memory.reach) or abs(layer.z * side / memory.extent - 1) < SAME_SIZE
-    ]
-    if moved:
-        return _clear_winner(moved)
-    # A change of light alters every colour at once, but leaves the surface as it was.
-    unmoved = [layer for layer in layers if within(layer, 0) and layer.share > last.share / 2]
-    return _clear_winner(unmoved)

@@ -1,72 +1,84 @@
 """Splits what a box holds into surfaces at different depths."""
 
+import math
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from boost_tracker.features.quantisation import colour_bins
 from boost_tracker.geometry import Box
+from boost_tracker.world.sampling import FARTHEST, NEAREST, Grid
 
 SIDE, RIM = 32, 8
-"""Samples along a side of the box, and beyond it on each side. So the cost is fixed."""
-NEAREST, FARTHEST = 0.02, 65.0
-"""Metres. Anything else is a hole; some drivers write 65,535 mm for "no return"."""
+"""Samples along a side of the box, and beyond it on each side."""
 BIN = 0.02
 """Width of a depth bin as a share of the depth, since a sensor's noise grows with range."""
 MIN_SHARE = 0.04
 """A surface that covers less of the box is speckle."""
-COLOURS = 8 * 7 * 7
+LEVELS = 7
+"""Of each colour channel. An odd number puts mid-grey inside a bin, not on an edge."""
 
+_COLOURS = LEVELS**3
 _BINS = int(np.log(FARTHEST / NEAREST) / BIN) + 2
-_STEPS = (np.arange(-RIM, SIDE + RIM) + 0.5) / SIDE
 _IN_BOX = np.pad(np.ones((SIDE, SIDE), bool), RIM)
-_LEVELS = np.arange(256)
-_CHROMA = np.clip((_LEVELS - 72) // 16, 0, 6)  # neutral is the middle of a bin, not an edge
-_COLOUR_BINS = np.stack([_LEVELS // 32 * 49, _CHROMA * 7, _CHROMA])
+_PLACES = (np.indices(_IN_BOX.shape)[::-1].reshape(2, -1).T - RIM + 0.5) / SIDE
+"""Each sample's x and y, as shares of the box."""
+_NEIGHBOURS = np.arange(7)[:, None] + np.arange(_BINS)
 
 
 class Layer(NamedTuple):
-    """One surface in a box."""
+    """One surface in a box.
+
+    Attributes:
+        z: Its weighted median depth, in metres.
+        sigma: Half the span of the middle 68% of its depths.
+        box: The rectangle with the centre and the spread of its pixels.
+        share: How much of the box it covers.
+        evidence: How much of it is found in the box and not around it, in depth and in colour.
+        distinctive: Its part of all the pixels whose colour sets the box apart, holes included.
+        colours: A histogram that sums to one.
+    """
 
     z: float
     sigma: float
-    """Half the span of the middle 68% of its depths."""
+    box: Box
     share: float
-    """How much of the box it covers."""
     evidence: float
-    """How much of it is found in the box and not around it, in both depth and colour."""
     distinctive: float
-    """Its part of all the pixels whose colour sets the box apart, holes included."""
     colours: NDArray[np.float64]
-    """A histogram that sums to one."""
+
+    def likeness(self, colours: NDArray[np.float64]) -> float:
+        """The Bhattacharyya coefficient of its colours and these, from 0 to 1."""
+        return float(np.sqrt(self.colours * colours).sum())
 
 
 def find_layers(
     pixels: NDArray[np.uint8], box: Box, depth: NDArray[Any], known: NDArray[np.float64] | None
 ) -> list[Layer]:
     """The surfaces in a box, nearest first. Pixels of the `known` colours count for more."""
-    unit = box.scaled(1 / pixels.shape[1], 1 / pixels.shape[0])
-    across, down = unit.x + unit.w * _STEPS, unit.y + unit.h * _STEPS
-    seen = np.outer((down >= 0) & (down < 1), (across >= 0) & (across < 1))
+    size = pixels.shape[1], pixels.shape[0]
+    grid = Grid.over(box.grown(len(_IN_BOX) / SIDE), size, len(_IN_BOX))
+    seen = grid.in_frame
     inside, around = seen & _IN_BOX, seen & ~_IN_BOX
-    colour = _colour_bins(_sample(pixels, across, down))
-    metres = _sample(depth, across, down).astype(np.float32)
-    metres[~np.isfinite(metres)] = 0
-    if depth.dtype == np.uint16:
-        metres /= 1000
-    valid = (metres > NEAREST) & (metres < FARTHEST)
-    level = (np.log(np.where(valid, metres, NEAREST) / NEAREST) / BIN).astype(np.intp)
+    patch = grid.sample(pixels)
+    if patch.shape[2:] != (3,):
+        patch = cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
+    colour, metres = colour_bins(patch, LEVELS), grid.metres(depth)
+    valid = metres > 0
+    level = (np.log(np.maximum(metres, NEAREST) / NEAREST) / BIN).astype(np.intp)
 
-    colours_in, colours_out = (_shares(colour[part], COLOURS) for part in (inside, around))
+    colours_in, colours_out = (_shares(colour[part], _COLOURS) for part in (inside, around))
     by_colour = _excess(colours_in, colours_out)
     if known is not None:
         by_colour *= 0.1 + np.minimum(known / (colours_in + 1e-9), 1.0)
     by_depth = _excess(*(_smooth(_shares(level[part & valid], _BINS)) for part in (inside, around)))
     all_distinctive = by_colour[colour[inside]].sum()
 
-    order = np.argsort(metres[inside & valid])
-    metres, level, colour = (values[inside & valid][order] for values in (metres, level, colour))
+    chosen = np.flatnonzero(inside & valid)
+    chosen = chosen[np.argsort(metres.take(chosen))]
+    metres, level, colour = metres.take(chosen), level.take(chosen), colour.take(chosen)
     weight = by_colour[colour] * by_depth[level]
     density = _smooth(np.bincount(level, weight, _BINS))
     occupied = (density > 0.01 * density.sum()) & ~_dips(density)
@@ -82,32 +94,21 @@ def find_layers(
             Layer(
                 float(z),
                 float(far - near) / 2,
+                _spread(_PLACES[chosen[own]], box),
                 float(share),
                 float(total[-1]),
                 float(by_colour[colour[own]].sum() / all_distinctive),
-                _shares(colour[own], COLOURS),
+                _shares(colour[own], _COLOURS),
             )
         )
     return layers
 
 
-def _sample(image: NDArray[Any], across: NDArray[Any], down: NDArray[Any]) -> NDArray[Any]:
-    """Nearest pixels, never a blend: that would invent depths between two surfaces."""
-    rows, columns = (
-        np.clip(share * count, 0, count - 1).astype(np.intp)
-        for share, count in zip((down, across), image.shape, strict=False)
-    )
-    sampled: NDArray[Any] = image[rows[:, None], columns]
-    return sampled
-
-
-def _colour_bins(patch: NDArray[Any]) -> NDArray[Any]:
-    if patch.shape[2:] != (3,):
-        patch = cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
-    planes = cv2.split(cv2.cvtColor(patch, cv2.COLOR_BGR2YCrCb))
-    luma, red, blue = (table[plane] for table, plane in zip(_COLOUR_BINS, planes, strict=True))
-    bins: NDArray[Any] = luma + red + blue
-    return bins
+def _spread(places: NDArray[Any], box: Box) -> Box:
+    """A uniform rectangle is √12 standard deviations wide."""
+    (x, y), (w, h) = (each.ravel().tolist() for each in cv2.meanStdDev(places[:, None]))
+    w, h = (math.hypot(math.sqrt(12) * side, 1 / SIDE) for side in (w, h))
+    return Box.around(box.x + x * box.w, box.y + y * box.h, w * box.w, h * box.h)
 
 
 def _shares(bins: NDArray[Any], count: int) -> NDArray[np.float64]:
@@ -120,7 +121,7 @@ def _smooth(histogram: NDArray[Any]) -> NDArray[Any]:
 
 def _dips(density: NDArray[Any]) -> NDArray[Any]:
     """The floors of clear valleys, which part surfaces that nearly touch."""
-    near = np.lib.stride_tricks.sliding_window_view(np.pad(density, 3), 7).T
+    near = np.concatenate([(0, 0, 0), density, (0, 0, 0)])[_NEIGHBOURS]
     peaks = np.minimum(near[:3].max(axis=0), near[4:].max(axis=0))
     dips: NDArray[Any] = (density <= np.minimum(near[2], near[4])) & (density < 0.7 * peaks)
     return dips

@@ -40,7 +40,9 @@ class TransformError(ValueError):
 
 
 class TransformLate(TransformError):
-    """A transform is not known yet: the newest one is older than the time asked for."""
+    """A transform is not known yet: the newest one is `seconds` older than the time asked for."""
+
+    seconds = 0.0
 
 
 class TransformBuffer:
@@ -118,7 +120,8 @@ class TransformBuffer:
             for edge in reversed(down):
                 result = edge.at(stamp, ahead).inverse() @ result
         except TransformError as error:
-            raise type(error)(f"no transform from {source!r} to {target!r}: {error}") from None
+            error.args = (f"no transform from {source!r} to {target!r}: {error}",)
+            raise
         return result
 
     def _path(self, source: str, target: str) -> tuple[list["_Edge"], list["_Edge"]]:
@@ -206,7 +209,9 @@ class _Edge:
         if self.static:
             return Transform.from_quaternion(poses[0][:3], poses[0][3:])
         if (late := stamp - stamps[-1]) > ahead + SAME_TIME:
-            raise TransformLate(f"{self} is late: its newest transform is {late:.3f} s too old")
+            error = TransformLate(f"{self} is late: its newest transform is {late:.3f} s too old")
+            error.seconds = late
+            raise error
         if (early := stamps[0] - stamp) > SAME_TIME:
             raise TransformError(f"{self} begins {early:.3f} s after the time asked for")
         after = min(bisect_left(stamps, stamp - SAME_TIME), len(stamps) - 1)

@@ -193,7 +193,9 @@ def test_a_colour_image_is_not_taken_for_depth():
 
 
 def test_decoding_imports_neither_numba_nor_ros():
-    code = "import sys, boost_tracker.world.depth; print({'numba', 'rclpy'} & set(sys.modules))"
+    code = (
+        "import sys, boost_tracker.imaging.decoding; print({'numba', 'rclpy'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -1,11 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-from image_messages import header, image
 
 from boost_tracker.geometry import Box
 from boost_tracker.sources.simulation import RATE, footage
-from boost_tracker.world.depth import TargetRange, matching_depth
+from boost_tracker.world.depth import ABSENT, TargetRange
 
 BOX = Box(60, 40, 40, 40)
 RED, BLUE = (30, 30, 200), (200, 60, 20)
@@ -70,8 +69,35 @@ def test_a_target_lost_for_a_while_may_return_nearer_but_a_stranger_may_not():
     assert ranges(ALONE, *[None] * 60, (scene((BOX, 1000, BLUE)), BOX)) == [2.0, None]
 
 
-def test_a_jump_that_the_boxs_size_confirms_is_believed():
-    assert ranges(ALONE, (scene((BOX.grown(2), 1000, RED)), BOX.grown(2))) == [2.0, 1.0]
+def test_a_look_alike_who_takes_the_box_nearer_never_gives_the_range_though_the_size_fits():
+    nearer = scene((BOX.grown(2), 1000, RED)), BOX.grown(2)
+    assert ranges(ALONE, *[nearer] * 90, ALONE) == [2.0] + [None] * 90 + [2.0]
+
+
+def test_a_look_alike_who_covered_the_target_is_not_taken_for_it_when_he_reaches_its_range():
+    covering = [scene((BOX, z, RED)) for z in range(1200, 2001, 20)]
+    found = ranges(ALONE, *[(each, None) for each in covering], (covering[-1], BOX))
+    assert found == [2.0] + [None] * (len(covering) + 1)
+
+
+def test_a_look_alike_behind_the_target_does_not_give_the_range_when_the_box_leaves_with_him():
+    def passing(x):
+        return scene((BOX._replace(x=x), 2700, RED), (BOX, 2000, RED)), BOX._replace(x=x)
+
+    found = ranges(*map(passing, range(60, 118, 2)), *[passing(118)] * 60)
+    assert set(found) == {2.0, None} and found[-60:] == [None] * 60
+
+
+def test_depth_is_evidence_for_the_targets_box_and_against_an_occluder_or_the_wall():
+    target, cover = TargetRange(), Box(100, 30, 40, 60)
+    pixels, depth = scene((BOX, 2000, RED), (cover, 1200, RED), (Box(0, 80, 40, 40), 0, RED))
+    assert target.evidence(BOX, (160, 120), depth, 0) == 0
+    target.update(pixels, BOX, depth, 0)
+    own, covered, wall, holes = (
+        target.evidence(box, (160, 120), depth, 0.03)
+        for box in (BOX, cover, Box(0, 0, 40, 40), Box(0, 80, 40, 40))
+    )
+    assert own > 0.5 and covered == wall == ABSENT and holes == 0
 
 
 def test_switching_off_the_light_keeps_the_range():
@@ -131,28 +157,3 @@ def test_a_nearer_object_over_a_third_of_the_plane_is_never_its_range(plane, sta
             found = [z for z in ranges(*frames) if z]
             assert all(1.41 <= z <= 1.57 for z in found)
             assert start == 0 or len(found) == 20
-
-
-def depth_message(value, seconds, frame_id="optical", shape=(12, 16)):
-    message = image(np.full(shape, value, np.uint16), "16UC1")
-    message.header = header(seconds, frame_id)
-    return message
-
-
-def test_the_depth_nearest_in_time_is_used_and_the_newest_of_equals():
-    messages = [depth_message(n, seconds) for n, seconds in enumerate((9.96, 9.99, 9.99, 10.03))]
-    assert matching_depth(messages, header(10), (160, 120))[0, 0] == 2
-
-
-@pytest.mark.parametrize(
-    ("messages", "cause"),
-    [
-        ([], "no depth"),
-        ([depth_message(1, 9.5)], "stale.*0.500 s older"),
-        ([depth_message(1, 10, "depth_optical")], "not aligned.*'depth_optical'"),
-        ([depth_message(1, 10, shape=(9, 16))], "not aligned.*16x9"),
-    ],
-)
-def test_unusable_depth_is_refused_with_its_cause(messages, cause):
-    with pytest.raises(ValueError, match=cause):
-        matching_depth(messages, header(10), (160, 120))

@@ -31,9 +31,9 @@ class Diagnostics:
         if delay is not None:
             self._delays.append(delay)
 
-    def publish(self) -> None:
+    def publish(self, summary_3d: str) -> None:
         in_3d = self._status(
-            "3D", "ok", self._problems.current("calibration", "depth", "transform"), {}
+            "3D", summary_3d, self._problems.current("calibration", "depth", "transform"), {}
         )
         message = DiagnosticArray(status=[self._camera_status(), self._targets_status(), in_3d])
         message.header.stamp = self._node.get_clock().now().to_msg()

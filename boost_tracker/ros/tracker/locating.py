@@ -1,170 +1,125 @@
-"""Targets in 3D: a bearing from the calibration, and a position from aligned depth."""
+"""Feeds the world model from `camera_info`, `depth` and tf."""
 
 import time
-from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Any
 
-from geometry_msgs.msg import PointStamped, PoseStamped
-from numpy.typing import NDArray
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.node_options import NodeOptions
 from boost_tracker.ros.common.problems import Problems
-from boost_tracker.ros.common.qos import MatchedSubscription, publisher
-from boost_tracker.ros.common.stamps import seconds_of
-from boost_tracker.ros.tracker.outputs import RosTypes
-from boost_tracker.targets.messages import Messages, Position
-from boost_tracker.targets.target import Target
+from boost_tracker.ros.common.qos import MatchedSubscription
+from boost_tracker.ros.common.running import steady_timer
+from boost_tracker.ros.common.transforms import TransformListener
+from boost_tracker.ros.tracker.world_outputs import WorldOutputs
 from boost_tracker.targets.targets import Targets
-from boost_tracker.trackers.base import Result
-from boost_tracker.trackers.common.context import NO_CONTEXT, Context
-from boost_tracker.world.camera import Camera, Vector, names_rectified
-from boost_tracker.world.depth import TargetRange, matching_depth
+from boost_tracker.world.depth_images import DEPTH_FRAMES
+from boost_tracker.world.transforms import stamp_of
+from boost_tracker.world.world import MAX_WAIT, Scene, World
 
-DEPTH_FRAMES = 8
 UNSTAMPED_SECONDS = 0.25
 """With no stamps to compare, depth is stale once it arrived this long ago, past the tolerance."""
-CENTRE_ERROR = 0.1
-"""The standard deviation of a box's centre, as a share of its side."""
-
-
-class Location(NamedTuple):
-    bearing: Vector | None = None
-    position: Position | None = None
+RETRY_SECONDS = 0.01
+"""How often a frame that waits for its transform looks for it. Nothing else waits with it."""
 
 
 class Locating:
-    """Listens to `camera_info` and `depth`. With neither, it costs nothing and says nothing.
+    """With neither calibration nor depth, it publishes nothing and says nothing.
 
     Attributes:
         subscriptions: To be rematched regularly; empty while closed.
     """
 
     def __init__(self, node: Node, problems: Problems, on_depth: Callable[[float], None]) -> None:
-        self._tell_of_depth, self._messages = on_depth, Messages(RosTypes())
-        self._pose = publisher(node, PoseStamped, "~/target_pose")
-        self._bearing = publisher(node, PointStamped, "~/target_bearing")
-        self.options = NodeOptions()
+        """`on_depth` is told the stamp of each depth image."""
         self.subscriptions: list[MatchedSubscription] = []
-        self._node, self._problems = node, problems
-        self._info: CameraInfo | None = None
-        self._depths: deque[Image] = deque(maxlen=DEPTH_FRAMES)
-        self._ranges: WeakKeyDictionary[Target, TargetRange] = WeakKeyDictionary()
-        self._depth_heard = 0.0
-        self._named_rectified = False
+        self._node, self._problems, self._tell_of_depth = node, problems, on_depth
+        self._options, self._world = NodeOptions(), World()
+        self._outputs = WorldOutputs(node)
+        self._retry = steady_timer(node, RETRY_SECONDS, self._publish_estimates)
+        self._retry.cancel()
+        self._targets: Targets | None = None
+        self._depth_heard = self._frame_heard = 0.0
+
+    @property
+    def summary(self) -> str:
+        """For the diagnostics, while nothing is wrong."""
+        return self._world.unplaced or "ok"
+
+    def configure(self, options: NodeOptions) -> None:
+        transport, self._options = self._options.depth_transport, options
+        self._world.options = options
+        if self.subscriptions and options.depth_transport != transport:
+            self.subscriptions.pop().close()
+            self.subscriptions.append(self._depth_subscription())
 
     def open(self) -> None:
-        self._named_rectified = names_rectified(self._node.resolve_topic_name("image"))
+        self._world = world = World(TransformListener(self._node), self._problems.report)
+        world.options, world.image_topic = self._options, self._node.resolve_topic_name("image")
         self.subscriptions = [
             MatchedSubscription(
-                self._node, CameraInfo, "camera_info", self._on_info, 1, latched=True
+                self._node, CameraInfo, "camera_info", world.add_info, 1, latched=True
             ),
-            MatchedSubscription(self._node, Image, "depth", self._on_depth, DEPTH_FRAMES),
+            self._depth_subscription(),
         ]
 
     def close(self) -> None:
         while self.subscriptions:
             self.subscriptions.pop().close()
-        self._info = None
-        self._depths.clear()
-
-    def scene(self, header: Any, frame: Frame) -> "Locating | None":
-        """What is known of this frame."""
-        if (camera := self._camera()) is None:
-            return None
-        self._now = camera, seconds_of(header), frame, self._depth(header, frame)
-        return self
-
-    def context(self, target: Target) -> Context:
-        return NO_CONTEXT
-
-    def locate(self, target: Target, result: Result) -> Location:
-        camera, stamp, frame, depth = self._now
-        if (box := result.box) is None:
-            return Location()
-        try:
-            return Location(
-                camera.bearing(*box.centre, frame.size),
-                self._position(camera, target, box, stamp, frame, depth),
-            )
-        except ValueError as error:
-            self._problems.report("calibration", f"No bearing or pose: {error}")
-            return Location()
-
-    def publish(self, header: Any, targets: Targets) -> None:
-        bearing, position = (targets.primary and targets.primary.location) or Location()
-        if bearing is not None:
-            self._bearing.publish(PointStamped(header=header, point=self._messages.point(bearing)))
-        if position is not None:
-            self._pose.publish(PoseStamped(header=header, pose=self._messages.pose(position.point)))
+        if isinstance(self._world.transforms, TransformListener):
+            self._world.transforms.close()
+        self._world = World()
 
     def take_waiting(self) -> None:
-        for each in self.subscriptions[1:]:
-            for depth in each.waiting():
+        """Read the depth images that the executor has not handed over yet."""
+        for subscription in self.subscriptions[1:]:
+            for depth in subscription.waiting():
                 self._on_depth(depth)
 
-    def _on_info(self, info: CameraInfo) -> None:
-        self._info = info
-
-    def _on_depth(self, depth: Image) -> None:
-        self._depths.append(depth)
-        self._depth_heard = time.monotonic()
-        self._tell_of_depth(seconds_of(depth.header))
-
-    def _camera(self) -> Camera | None:
-        for info in self.subscriptions[0].waiting():
-            self._info = info
-        if self._info is None:
-            if self._depths:
-                topic = self.subscriptions[0].topic
-                self._problems.report("calibration", f"No pose: there is depth, but no {topic}")
+    def scene(self, header: Any, frame: Frame) -> Scene | None:
+        """What is known of this frame."""
+        if not self.subscriptions:
             return None
-        mode = self.options.rectified
-        try:
-            return Camera.from_info(
-                self._info, self._named_rectified if mode == "auto" else mode == "rectified"
-            )
-        except ValueError as error:
-            self._problems.report("calibration", f"No bearing or pose: {error}")
-            return None
-
-    def _depth(self, header: Any, frame: Frame) -> NDArray[Any] | None:
-        if not (self.subscriptions[1].publishers or self._depths):
-            return None
-        silence, limit = time.monotonic() - self._depth_heard, self.options.depth_tolerance
-        if self._depths and not seconds_of(header) and silence > limit + UNSTAMPED_SECONDS:
+        world, (calibration, depth) = self._world, self.subscriptions
+        for info in calibration.waiting():
+            world.add_info(info)
+        world.expects_depth, self._frame_heard = bool(depth.publishers), time.monotonic()
+        silence = self._frame_heard - self._depth_heard
+        limit = self._options.depth_tolerance + UNSTAMPED_SECONDS
+        if self._depth_heard and not stamp_of(header) and silence > limit:
             self._problems.report("depth", f"No pose: depth is stale, by {silence:.1f} s")
-            return None
-        try:
-            return matching_depth(self._depths, header, frame.size, self.options.depth_tolerance)
-        except ValueError as error:
-            self._problems.report("depth", f"No pose: {error}")
-            return None
+            world.depths.messages.clear()
+            world.expects_depth = False
+        return world.at(header, frame)
 
-    def _position(
-        self,
-        camera: Camera,
-        target: Target,
-        box: Box,
-        stamp: float,
-        frame: Frame,
-        depth: NDArray[Any] | None,
-    ) -> Position | None:
-        if depth is None:
-            return None
-        found = self._ranges.setdefault(target, TargetRange()).update(
-            frame.pixels, box, depth, stamp
+    def publish(self, header: Any, targets: Targets) -> None:
+        self._targets = targets
+        if targets.primary is not None and targets.primary.location is not None:
+            self._outputs.publish_location(header, targets.primary.location)
+        self._publish_estimates()
+
+    def _publish_estimates(self) -> None:
+        if self._targets is not None:
+            for header, by_id in self._world.estimates():
+                fixed_frame = self._options.fixed_frame
+                self._outputs.publish_estimates(header, fixed_frame, by_id, self._targets)
+        if self._world.soon_ready and time.monotonic() - self._frame_heard < MAX_WAIT:
+            self._retry.reset()
+        else:
+            self._retry.cancel()
+
+    def _depth_subscription(self) -> MatchedSubscription:
+        raw = self._options.depth_transport == "raw"
+        kind, suffix = (Image, "") if raw else (CompressedImage, "/compressedDepth")
+        return MatchedSubscription(
+            self._node, kind, "depth", self._on_depth, DEPTH_FRAMES, suffix=suffix
         )
-        if found is None:
-            return None
-        u, v = box.centre
-        pixels = CENTRE_ERROR * box.area**0.5
-        return Position(
-            camera.point(u, v, found.z, frame.size),
-            camera.covariance(u, v, found.z, found.sigma, frame.size, pixels),
-        )
+
+    def _on_depth(self, depth: Any) -> None:
+        if self._options.stamp_on_arrival:
+            depth.header.stamp = self._node.get_clock().now().to_msg()
+        self._world.add_depth(depth)
+        self._depth_heard = time.monotonic()
+        self._tell_of_depth(stamp_of(depth.header))

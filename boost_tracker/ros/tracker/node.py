@@ -147,7 +147,8 @@ class TrackerNode(LifecycleNode):
 
     def _apply_options(self) -> None:
         options = self._options
-        self._targets.settings = self._requests.marking.options = self._locating.options = options
+        self._targets.settings = self._requests.marking.options = options
+        self._locating.configure(options)
         self._camera.configure(options)
         if options.tracker in self._loaded or not self._loaded:
             if self._loaded and options.tracker != self._targets.tracker:
@@ -179,7 +180,7 @@ class TrackerNode(LifecycleNode):
         silence = time.monotonic() - max(self._camera.heard, self._marked_at)
         if silence > self._targets.clock.longest_gap:
             self._interrupt("no frames come")
-        self._diagnostics.publish()
+        self._diagnostics.publish(self._locating.summary)
 
     def _on_mark(self) -> None:
         self._marked_at = time.monotonic()
