@@ -23,6 +23,7 @@ from benchmarks.clips import FULL_HD, UHD, VGA
 from benchmarks.timing import Tables, figure
 from boost_tracker.geometry import Box
 from boost_tracker.node_options import NodeOptions
+from boost_tracker.ros.common.fast_dds import PROFILE_VARIABLE
 from boost_tracker.ros.tools.demo.__main__ import local_profile
 from boost_tracker.trackers.registry import TRACKERS
 
@@ -57,7 +58,7 @@ NODE_ENV = dict(os.environ)
 # takes 2 or 12 ms by chance, which would hide what is being measured.
 _PROFILE = tempfile.NamedTemporaryFile("w", suffix=".xml")  # noqa: SIM115 (lasts until exit)
 Path(_PROFILE.name).write_text(local_profile())
-os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = _PROFILE.name
+os.environ[PROFILE_VARIABLE] = _PROFILE.name
 
 
 def start(arguments: Namespace) -> Tables:

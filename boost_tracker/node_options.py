@@ -16,7 +16,7 @@ class NodeOptions(WorldOptions, TargetOptions):
 
     tracker: str = option(
         DEFAULT_TRACKER,
-        "The method. After a live change, it takes over each target at its next clear view.",
+        "The method. After a live change, it takes over each target from its next clear view.",
         choices=TRACKERS,
     )
     image_transport: str = option(

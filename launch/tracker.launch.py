@@ -1,4 +1,4 @@
-"""The tracker node. List the arguments with `ros2 launch -s boost_tracker tracker.launch.py`."""
+"""The tracker node and its page. `ros2 launch -s` lists the arguments."""
 
 import posixpath
 from pathlib import Path
@@ -8,6 +8,7 @@ from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
+from boost_tracker.ros.common.fast_dds import PROFILE_VARIABLE
 from launch import LaunchDescription
 
 CONFIG = Path(__file__).parents[1] / "config"
@@ -22,8 +23,11 @@ ARGUMENTS = {
     "tracker": ("", "The method. Empty: as in the parameter file."),
     "image_transport": ("", "raw or compressed. Empty: as in the parameter file."),
     "depth_transport": ("", "raw or compressedDepth. Empty: as in the parameter file."),
+    "stamp_on_arrival": ("", "true for a driver with wrong stamps. Empty: as in the file."),
     "autostart": ("", "false under a lifecycle manager. Empty: as in the parameter file."),
     "use_sim_time": ("", "true to follow /clock. Empty: as in the parameter file."),
+    "page": ("false", "Serve the live page, and print its address."),
+    "page_port": ("", "The page's port; 0 takes a free one. Empty: as in the parameter file."),
     "large_images": (
         "false",
         "Use config/large_images.xml, whose transports override a localhost-only setting.",
@@ -31,7 +35,7 @@ ARGUMENTS = {
 }
 
 
-def tracker_node(context):
+def nodes(context):
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
     parameter_file = Path(given["params_file"]).expanduser()
     # launch_ros would only warn, and start the node with its defaults.
@@ -41,21 +45,22 @@ def tracker_node(context):
     def is_true(name):
         return IfCondition(LaunchConfiguration(name)).evaluate(context)
 
-    overrides = {
-        name: given[name]
-        for name in ("tracker", "image_transport", "depth_transport")
-        if given[name]
-    }
-    overrides |= {name: is_true(name) for name in ("autostart", "use_sim_time") if given[name]}
+    texts = "tracker", "image_transport", "depth_transport"
+    overrides = {name: given[name] for name in texts if given[name]}
+    switches = "stamp_on_arrival", "autostart", "use_sim_time"
+    overrides |= {name: is_true(name) for name in switches if given[name]}
     beside_image = posixpath.join(posixpath.dirname(given["image"]), "camera_info")
-    profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(CONFIG / "large_images.xml")}
-    node = Node(
-        package="boost_tracker",
+    profile = {PROFILE_VARIABLE: str(CONFIG / "large_images.xml")}
+    shared = {
+        "package": "boost_tracker",
+        "namespace": given["namespace"],
+        "output": "screen",
+        "additional_env": profile if is_true("large_images") else None,
+    }
+    tracker = Node(
         executable="tracker_node",
         # With a name, the arguments win over any section of the parameter file.
         name="boost_tracker",
-        namespace=given["namespace"],
-        output="screen",
         parameters=[parameter_file, *([overrides] if overrides else [])],
         remappings=[
             ("image", given["image"]),
@@ -64,9 +69,20 @@ def tracker_node(context):
             ("~/candidates", given["candidates"]),
             ("~/click", given["click"]),
         ],
-        additional_env=profile if is_true("large_images") else None,
+        **shared,
     )
-    return [node]
+    if not is_true("page"):
+        return [tracker]
+    for_page = [{k: v} for k, v in overrides.items() if k in ("image_transport", "use_sim_time")]
+    for_page += [{"port": int(given["page_port"])}] if given["page_port"] else []
+    page = Node(
+        executable="page_node",
+        name="page",
+        parameters=[parameter_file, *for_page],
+        remappings=[("image", given["image"])],
+        **shared,
+    )
+    return [tracker, page]
 
 
 def generate_launch_description():
@@ -74,4 +90,4 @@ def generate_launch_description():
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in ARGUMENTS.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=tracker_node)])
+    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])

@@ -3,10 +3,12 @@
 import itertools
 
 import cv2
-from diagnostic_msgs.msg import DiagnosticArray
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from harness import PATIENCE, header, image
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from scenes import Scene, paste, texture
 from sensor_msgs.msg import CompressedImage, Image, RegionOfInterest
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from vision_msgs.msg import (
     Detection2D,
@@ -140,6 +142,38 @@ class Rig:
         self.ros.pause(0.05)
         received.clear()
         return received
+
+    def events(self):
+        """A list that fills with (id, kind, values) of each later event."""
+        received = []
+
+        def add(event):
+            received.append((event.name, event.message, {v.key: v.value for v in event.values}))
+
+        def answered():
+            return any(id == "ping" for id, *_ in received)
+
+        node = self.ros.node
+        self._temporary.append(
+            node.create_subscription(DiagnosticStatus, f"{NODE}/events", add, 1000)
+        )
+        while not answered():
+            self.send("drop", String(data="ping"), "ping")
+            self.ros.until(answered, 0.5)
+        self.send("drop", String(data="pong"))
+        self.ros.wait(lambda: received[-1][0] == "pong")
+        received.clear()
+        return received
+
+    def states(self):
+        """A list that fills with the primary target's states, from the present one on."""
+        received, qos = [], QoSProfile(depth=99, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._temporary.append(
+            self.ros.node.create_subscription(
+                String, f"{NODE}/state", lambda state: received.append(state.data), qos
+            )
+        )
+        return self.ros.wait(lambda: received)
 
     def set(self, **values):
         result = self.ros.set_parameters(NODE, values)

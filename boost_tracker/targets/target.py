@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from boost_tracker.geometry import Box, same_aspect
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.options import TrackerOptions
+from boost_tracker.targets.hand_over import HandOver
 from boost_tracker.trackers.base import Result, State, Tracker
 from boost_tracker.world.location import Location
 
@@ -21,13 +22,13 @@ class Target:
     """Marking or recalling its id again makes a new one.
 
     Attributes:
-        tracker_name: What `tracker` is. It lags a change of tracker until a clear view comes.
+        tracker_name: What `tracker` is. It lags a change of tracker during the hand-over.
         result: The tracker's last result, which is of an older frame while it catches up.
         state: As last reported.
         size: That of its first frame; None for a recalled target that has had none.
         seen: The stream's elapsed time when it last had a box; None before its first sighting.
         backlog: The stamps and frames that it has to catch up on.
-        outdated: Whether it waits for a clear view, to be handed over to a new tracker.
+        hand_over: Under way after a change of tracker, or of an option that reshapes the model.
         adopted: Whether it was taken from a detector's boxes, and not chosen by the user.
         box: The box reported for the latest frame, in pixels; None if there is none.
         location: What the world made of that box.
@@ -42,7 +43,7 @@ class Target:
     seen: float | None = None
     class_id: str = ""
     backlog: deque[tuple[float, Decode]] = field(default_factory=deque)
-    outdated: bool = False
+    hand_over: HandOver | None = None
     adopted: bool = False
     box: Box | None = None
     location: Location | None = None

@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Any, Literal
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.limits import MAX_TARGETS
+from boost_tracker.options import TrackerOptions
 from boost_tracker.targets.candidates import DetectionQueue
 from boost_tracker.targets.events import Event
+from boost_tracker.targets.hand_over import HandOver
 from boost_tracker.targets.options import TargetOptions
 from boost_tracker.targets.storage import target_file
 from boost_tracker.targets.stream_clock import UNTIMED, StreamClock
 from boost_tracker.targets.stream_clock import Moment as Moment
 from boost_tracker.targets.target import LOST, Decode, Target
 from boost_tracker.trackers import registry
-from boost_tracker.trackers.base import Result, State
-from boost_tracker.trackers.common.context import NO_CONTEXT
+from boost_tracker.trackers.base import Result, State, Tracker
+from boost_tracker.trackers.common.context import NO_CONTEXT, Context
 
 if TYPE_CHECKING:  # it loads Numba
     from boost_tracker.world.world import Scene
@@ -84,8 +86,7 @@ class Targets:
         """Change the tracker or its options.
 
         A target keeps its tracker if that can take the options as it runs. Otherwise the old one
-        goes on until it has a clear view, from which the new one learns. Any other view might
-        show an occluder.
+        goes on until a `HandOver` has succeeded.
         """
         checked = registry.options_class(tracker).from_values(options, f"{tracker}.")
         self.tracker, self._options = tracker, asdict(checked)
@@ -93,7 +94,8 @@ class Targets:
         for target in self.all.values():
             if target.tracker_name == tracker:
                 target.tracker.reconfigure(**live)
-            target.outdated = (target.tracker_name, target.tracker.options) != (tracker, checked)
+            current = (target.tracker_name, target.tracker.options) == (tracker, checked)
+            target.hand_over = None if current else HandOver(self._new_tracker)
 
     def mark(
         self,
@@ -117,7 +119,7 @@ class Targets:
             self._check_room(id)
         if not self.all:
             self.clock = StreamClock(later[-1][0] if later else now)
-        tracker = registry.create_tracker(self.tracker, **self._options)
+        tracker = self._new_tracker()
         result = Result(tracker.init(frame, box, self.clock.stamp(now)), 1.0)
         target = Target(
             id,
@@ -194,10 +196,10 @@ class Targets:
             context = NO_CONTEXT if scene is None else scene.context(target)
             if boxes:
                 context = replace(context, detections=boxes, detections_age=age)
-            target.result = target.tracker.update(frame, stamp, context)
+            self._follow(target, frame, stamp, context)
         if self.clock.paused:
             self.interrupt("the camera paused")
-        self._hand_over(frame, stamp)
+        self._start_a_hand_over(frame, stamp)
         self._forget()
 
     def report(self, scene: "Scene | None" = None) -> dict[str, Result]:
@@ -258,19 +260,23 @@ class Targets:
             target.state = state
             self._on_event(Event(target.id, "found" if state == "tracking" else state, reason))
 
-    def _hand_over(self, frame: Frame, stamp: float) -> None:
-        """Give one outdated target its new tracker. More in one frame would delay the results."""
+    def _follow(self, target: Target, frame: Frame, stamp: float, context: Context) -> None:
+        result = target.tracker.update(frame, stamp, context)
+        target.result = LOST if self.clock.paused else result
+        if target.hand_over is not None:
+            new = target.hand_over.step(frame, stamp, self.clock.elapsed, target.result, context)
+            if new is not None:
+                target.tracker, target.tracker_name, target.hand_over = new, self.tracker, None
+
+    def _start_a_hand_over(self, frame: Frame, stamp: float) -> None:
+        """More than one in a frame would delay the results."""
         for target in self.all.values():
-            box = target.result.box
-            if target.outdated and not target.backlog and box is not None and target.result.clear:
-                tracker = registry.create_tracker(self.tracker, **self._options)
-                try:
-                    tracker.init(frame, box, stamp)
-                except ValueError:  # Only a sliver of it is in the frame.
-                    continue
-                target.tracker, target.tracker_name, target.outdated = tracker, self.tracker, False
-                target.size = frame.size
+            waiting = None if target.backlog else target.hand_over
+            if waiting and waiting.start(frame, stamp, self.clock.elapsed, target.result):
                 return
+
+    def _new_tracker(self) -> Tracker[TrackerOptions]:
+        return registry.create_tracker(self.tracker, **self._options)
 
     def _forget(self) -> None:
         now, limit = self.clock.elapsed, self.settings.forget_after

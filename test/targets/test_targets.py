@@ -190,17 +190,33 @@ def test_a_new_model_learns_only_from_a_clear_view(scripted, change):
     for old.result in Result(BOX, 0.9, clear=False), Result(None, 0.2, occluded=True):
         assert targets.update(EMPTY)["a"] == old.result and target.tracker is old
     old.result = Result(ELSEWHERE, 0.9)
-    targets.update(VIEW)
+    for _ in range(32):
+        assert targets.update(VIEW)["a"].box == ELSEWHERE
     assert target.tracker.learned is VIEW and target.tracker.options == ScriptedOptions(**change[1])
-    assert targets.update(VIEW)["a"].box == ELSEWHERE and not target.outdated
+    assert targets.update(VIEW)["a"].box == ELSEWHERE and not target.hand_over
+
+
+@pytest.mark.parametrize("then", [Result(ELSEWHERE, 0.9), Result(None, 0.2, occluded=True)])
+def test_a_view_that_only_seemed_clear_is_not_the_one_that_is_kept(scripted, then):
+    targets, _ = marked("a")
+    target, old = targets.all["a"], targets.all["a"].tracker
+    targets.use("cascade", {})
+    for old.result in [Result(BOX, 0.9)] * 20 + [then]:
+        targets.update(VIEW if old.result is then else EMPTY)
+    old.result = Result(ELSEWHERE, 0.9)
+    for _ in range(33):
+        targets.update(VIEW)
+    assert target.tracker is not old and target.tracker.learned is VIEW
 
 
 def test_a_change_that_is_taken_back_keeps_the_tracker(scripted):
     targets, _ = marked("a")
     before = targets.all["a"].tracker
     targets.use("cascade", {})
-    targets.use("fusion", {})
     targets.update(VIEW)
+    targets.use("fusion", {})
+    for _ in range(40):
+        targets.update(VIEW)
     assert targets.all["a"].tracker is before
 
 
@@ -209,7 +225,7 @@ def test_a_target_that_is_lost_at_a_change_of_tracker_is_found_and_then_handed_o
     assert any(targets.update(EMPTY)["a"].box is None for _ in range(10))
     targets.use("mean_shift", {})
     assert targets.update(EMPTY)["a"].box is None
-    boxes = [targets.update(VIEW)["a"].box for _ in range(40)]
+    boxes = [targets.update(VIEW)["a"].box for _ in range(70)]
     assert boxes[-1].overlap(BOX) > 0.6 and targets.all["a"].tracker_name == "mean_shift"
 
 

@@ -13,6 +13,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from boost_tracker.imaging.decoding import Decoder
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.node_options import NodeOptions
+from boost_tracker.ros.common.fast_dds import PROFILE_VARIABLE
 from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.qos import MatchedSubscription
 from boost_tracker.ros.common.stamps import seconds_of
@@ -26,8 +27,7 @@ LOST_SHARE = 0.2
 """Losing more than this share of a second's frames in transport is worth a warning."""
 _CURE = (
     "Fast DDS's default transport loses large best-effort frames: start the camera driver with "
-    "FASTRTPS_DEFAULT_PROFILES_FILE (from Kilted on, FASTDDS_DEFAULT_PROFILES_FILE) set to "
-    "boost_tracker's config/large_images.xml, or make it reliable"
+    f"{PROFILE_VARIABLE} set to boost_tracker's config/large_images.xml, or make it reliable"
 )
 _YUV = ("yuv", "yuyv", "uyvy", "nv")
 
@@ -130,8 +130,10 @@ class CameraInput:
             self._problems.report(
                 "camera", f"Lost {lost} of {received + lost} frames on {source.topic}. {_CURE}"
             )
-        elif source.publishers > 1 and not self._problems.current("camera"):
-            self._problems.report("camera", f"Only one camera may send. {self._publishers()}")
+        elif source.publishers > 1 and self._senders.blind:
+            self._problems.report(
+                "camera", f"Frames of two cameras may be mixed: {self._publishers()}"
+            )
 
     def _receive(self, first: Any, info: Mapping[str, Any]) -> None:
         assert self.subscription is not None

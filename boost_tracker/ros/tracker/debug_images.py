@@ -16,6 +16,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from boost_tracker.imaging.compressed import as_jpeg
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
+from boost_tracker.ros.common.fast_dds import PROFILE_VARIABLE
 from boost_tracker.ros.common.parameters import given_parameters
 from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.qos import publisher
@@ -26,7 +27,6 @@ from boost_tracker.targets.targets import Targets
 JPEG_QUALITY = 80
 SHARED_BYTES = 512 * 1024
 """The shared memory that Fast DDS gives a participant, unless a profile says otherwise."""
-_PROFILES = {"FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"}
 
 
 class DebugImages:
@@ -69,7 +69,7 @@ class DebugImages:
     def check(self) -> None:
         """Warn of a viewer that will lose raw overlays, as rqt does. Call it once a second."""
         sent, self._overlay_bytes = self._overlay_bytes, 0
-        if sent > SHARED_BYTES and not os.environ.keys() & _PROFILES:
+        if sent > SHARED_BYTES and PROFILE_VARIABLE not in os.environ:
             topic = self._overlay.topic_name
             viewers = self._sender.get_subscriptions_info_by_topic(topic)
             if ReliabilityPolicy.BEST_EFFORT in {each.qos_profile.reliability for each in viewers}:

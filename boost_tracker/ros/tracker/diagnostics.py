@@ -66,8 +66,8 @@ class Diagnostics:
         for id, target in targets.items():
             state = "catching up" if target.backlog else target.state
             values[f"target {id}"] = f"{state}, score {target.result.score:.2f}"
-        if outdated := [id for id, target in targets.items() if target.outdated]:
-            values["waiting for a clear view"] = ", ".join(outdated)
+        if outdated := [id for id, target in targets.items() if target.hand_over]:
+            values["still on the old tracker"] = ", ".join(outdated)
         trouble = [f"target {id} is lost" for id, t in targets.items() if t.state == "lost"]
         if targets and primary is None:
             trouble.append("no target is the primary one (primary_id)")

@@ -42,7 +42,8 @@ class Sender:
         steps = new.number - self.number
         early = self.sent + steps * self.period - new.sent
         lost_some = steps > 1 and early < self.period
-        return (steps, abs(early)) if steps == 1 or lost_some else never
+        # Where two have the same count, the rate decides. Until it is known, they take turns.
+        return (steps, abs(early) if self.period else early) if steps == 1 or lost_some else never
 
     def go_on_to(self, new: "Sender") -> None:
         steps = max((new.number or 0) - (self.number or 0), 1)
@@ -65,6 +66,11 @@ class Senders:
     def __init__(self) -> None:
         self.chosen: Sender | None = None
         self._others: deque[Sender] = deque(maxlen=MAX_SENDERS)
+
+    @property
+    def blind(self) -> bool:
+        """Whether a second camera of the same kind and frame_id would go unnoticed."""
+        return self.chosen is not None and self.chosen.number is None and not self._others
 
     def accepts(self, new: Sender, publishers: Callable[[], int]) -> bool:
         """Whether this frame is the chosen camera's. `publishers` counts those of the topic."""

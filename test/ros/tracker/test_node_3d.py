@@ -1,5 +1,7 @@
 """The bearing and the pose, over real DDS."""
 
+import time
+
 import cv2
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from rig import FIRST, NODE, Rig, view
 from sensor_msgs.msg import CameraInfo, Image
 
 from boost_tracker.geometry import Box
+from boost_tracker.ros.tracker.depth_schedule import MAX_WAIT
 from boost_tracker.targets.messages import box_of
 
 
@@ -83,6 +86,35 @@ def test_without_stamps_the_last_depth_image_does_not_last_for_ever(ros):
     ros.pause(0.5)
     ros.wait(lambda: not has_pose(depth=False), 3)
     rig.logged("stale")
+
+
+def test_a_frame_gets_its_own_depth_when_that_comes_just_after_it(ros):
+    rig = DepthRig(ros, camera_info(320, 240, 200.0, 200.0, 160.0, 120.0))
+    rig.set(depth_tolerance=0.001)
+    located = []
+    for _ in range(40):
+        depth = image(depth_of_first(), rig.tick(), "16UC1")
+        rig.answers.clear()
+        rig.camera.publish(image(view(), rig.stamp))
+        time.sleep(0.005)
+        rig.depth.publish(depth)
+        (found,) = ros.wait(lambda: rig.answers)[0].detections
+        located.append(found.results[0].pose.covariance[0] > 0)
+    assert sum(located) > 20
+
+
+def test_with_colour_three_times_as_fast_as_depth_no_frame_waits_for_depth_that_is_not_due(ros):
+    """A frame that waits in vain never takes less than MAX_WAIT, however idle the machine."""
+    rig = DepthRig(ros, camera_info(320, 240, 200.0, 200.0, 160.0, 120.0))
+    seconds = []
+    for step in range(90):
+        frame = image(view(), rig.tick(1 / 90))
+        if step % 3 == 0:
+            rig.depth.publish(image(depth_of_first(), rig.stamp, "16UC1"))
+        started = time.monotonic()
+        rig.show(frame)
+        seconds.append(time.monotonic() - started)
+    assert max(min(seconds[30 + phase :: 3]) for phase in range(3)) < MAX_WAIT
 
 
 def test_an_uncalibrated_camera_gives_boxes_and_a_warning(ros):

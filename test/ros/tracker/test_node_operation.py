@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 from harness import FIRST_START, header, image
 from lifecycle_msgs.msg import Transition
@@ -13,6 +14,8 @@ from rcl_interfaces.srv import DescribeParameters
 from rig import FIRST, NODE, SECOND, Rig, assert_on, first_at, view
 from sensor_msgs.msg import CompressedImage, Image
 
+from boost_tracker.geometry import Box
+from boost_tracker.targets.messages import box_of
 from boost_tracker.trackers.registry import TRACKERS
 
 CONFIG = Path(__file__).resolve().parents[3] / "config"
@@ -26,9 +29,12 @@ def parameter_file(folder, *lines):
 
 def test_a_file_as_people_write_it_starts_the_node(ros, tmp_path):
     lines = "forget_after: 1", "primary_id: 7", "max_speed: 0.3", "amcl: {alpha1: 0.2}"
+    lines += ("cores: 2",)
     shipped = "--params-file", CONFIG / "tracker.yaml"
     rig = Rig(ros, *shipped, *parameter_file(tmp_path, *lines)).connect()
     assert ros.get_parameters(NODE, "forget_after", "primary_id") == [1.0, "7"]
+    (retired,) = rig.new_lines("Retired options")
+    assert "WARN" in retired and "cores" in retired
     (warning,) = rig.new_lines("Unknown parameters")
     assert set(warning.split("ignored: ")[1].split(", ")) == {"max_speed", "amcl.alpha1"}
 
@@ -96,11 +102,20 @@ def test_a_change_of_tracker_keeps_the_targets(rig):
         rig.show(view(step))
     rig.set(tracker="mean_shift")
     rig.ros.wait(lambda: rig.new_lines("Using mean_shift"), FIRST_START)
-    for step in range(20, 40):
+    for step in range(20, 80):
         found = rig.show(view(step))
-    assert_on(found["a"], first_at(39))
+    assert_on(found["a"], first_at(79))
     assert_on(found["b"], SECOND)
-    assert rig.status("targets")[1]["tracker"] == "mean_shift"
+    values = rig.status("targets")[1]
+    assert values["tracker"] == "mean_shift" and "still on the old tracker" not in values
+
+
+def test_many_targets_start_no_other_process(rig):
+    for id in range(20):
+        rig.mark(str(id), FIRST)
+    for step in range(30):
+        rig.show(view(step))
+    assert not psutil.Process(rig.process.popen.pid).children()
 
 
 def test_debug_images_have_the_frames_size_and_show_the_target(rig):
@@ -170,3 +185,25 @@ def test_a_signal_ends_the_node_cleanly(ros, how, state):
         for _ in range(30):
             rig.camera.publish(image(view(), rig.tick()))
     assert rig.process.stop(how) == 0
+
+
+@pytest.mark.parametrize("change", [{"fusion.report_above": 0.45}, {"fusion.seed": 1}])
+def test_a_change_while_a_stranger_covers_the_target_does_not_learn_the_stranger(rig, data, change):
+    before = dict(zip(change, rig.ros.get_parameters(NODE, *change), strict=True))
+    folder = data / "sequences/BoBoT-Ja"
+    truth = np.loadtxt(folder / "groundtruth_rect.txt", delimiter=",")
+    video = cv2.VideoCapture(str(next(folder.glob("*.mp4"))))
+    rig.show(video.read()[1])
+    rig.mark("a", Box(*truth[0]))
+    right = wrong = 0
+    for number in range(1, 270):
+        found = rig.show(image(video.read()[1], rig.tick())).get("a")
+        if number == 118:
+            rig.set(**change)
+        elif number > 118 and found is not None:
+            on_it = (
+                not np.isnan(truth[number, 0]) and box_of(found).overlap(Box(*truth[number])) > 0
+            )
+            right, wrong = right + on_it, wrong + (not on_it)
+    rig.set(**before)
+    assert wrong <= 5 and right > 50
