@@ -152,3 +152,6 @@ class TrackerOptions(Options):
     """What every tracker takes."""
 
     seed: int = option(0, "Seed of the tracker's random choices.", 0, 2**31 - 1, tune=False)
+
+    def check_installed(self) -> None:
+        """Raise ValueError if the tracker lacks a file or a library. It compiles nothing."""

@@ -29,10 +29,10 @@ class HandOver:
         """Begin a trial if none runs and the old tracker's view is clear; whether one began."""
         if self._tracker is not None or old.box is None or not old.clear:
             return False
-        tracker = self._create()
         try:
+            tracker = self._create()
             tracker.init(frame, old.box, stamp)
-        except ValueError:  # Only a sliver of the target is in the frame.
+        except ValueError:  # As when only a sliver of the target is in the frame.
             return False
         self._tracker, self._since = tracker, elapsed
         return True

@@ -36,7 +36,10 @@ class Parameters:
         node: Node,
         groups: Mapping[str, type[Options]],
         on_change: Callable[[], None] = lambda: None,
+        check: Callable[[Mapping[str, Any]], None] = lambda groups: None,
     ) -> None:
+        """`check` raises ValueError for groups of options that cannot be used together."""
+        self._check = check
         self._node, self._kinds, self._on_change = node, groups, on_change
         self._groups = {group: kind() for group, kind in groups.items()}
         self._groups, self._problems = self._changed_by(given_parameters(node))
@@ -86,10 +89,12 @@ class Parameters:
             group, option = split_name(name, wanted)
             if group or option in wanted[group]:
                 wanted[group][option] = value
-        return {
+        groups = {
             group: kind.from_values(wanted[group], f"{group}." if group else "")
             for group, kind in self._kinds.items()
-        }, problems
+        }
+        self._check(groups)
+        return groups, problems
 
     def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         try:

@@ -3,13 +3,14 @@
 import dataclasses
 import gc
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import cv2
 from lifecycle_msgs.srv import ChangeState
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.parameter import Parameter
 
 from boost_tracker.node_options import NodeOptions, option_groups
 from boost_tracker.ros.common.parameters import Parameters
@@ -42,7 +43,7 @@ class TrackerNode(LifecycleNode):
         super().__init__("boost_tracker")
         cv2.setNumThreads(1)  # On images this small, more threads only cost CPU.
         self._log = self.get_logger()
-        self._settings = Parameters(self, option_groups(), self._apply_options)
+        self._settings = Parameters(self, option_groups(), self._apply_options, _check_installed)
         problems = Problems(self._log)
         self._announcer: Announcer = Announcer(self, lambda: self._targets.state)
         self._targets = Targets(on_event=self._announcer.happened)
@@ -74,6 +75,9 @@ class TrackerNode(LifecycleNode):
     def _options(self) -> NodeOptions:
         options: NodeOptions = self._settings[""]
         return options
+
+    def _tracker_options(self, tracker: str) -> dict[str, Any]:
+        return dataclasses.asdict(self._settings[tracker])
 
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
         return self._transition(lambda: self._load(self._options.tracker))
@@ -139,7 +143,7 @@ class TrackerNode(LifecycleNode):
         if tracker not in self._loaded:
             self._log.info(f"Loading or compiling the kernels of {tracker}")
             with interruptible():
-                warm_up(tracker)
+                warm_up(tracker, self._tracker_options(tracker))
             # Numba leaves a million objects, and a full collection of them would stall a frame.
             gc.freeze()
             self._loaded.add(tracker)
@@ -153,12 +157,12 @@ class TrackerNode(LifecycleNode):
         if options.tracker in self._loaded or not self._loaded:
             if self._loaded and options.tracker != self._targets.tracker:
                 self._log.info(f"Using {options.tracker}, for each target from its next clear view")
-            self._targets.use(options.tracker, dataclasses.asdict(self._settings[options.tracker]))
+            self._targets.use(options.tracker, self._tracker_options(options.tracker))
         elif self._compilation is None:
             self._log.info(
                 f"Compiling {options.tracker}; {self._targets.tracker} goes on meanwhile"
             )
-            self._compilation = Compilation(options.tracker)
+            self._compilation = Compilation(options.tracker, self._tracker_options(options.tracker))
         self._announcer.settle()
 
     def _poll(self) -> None:
@@ -172,7 +176,11 @@ class TrackerNode(LifecycleNode):
         self._requests.clicks.expire()
         if self._compilation is not None and self._compilation.done:
             tracker, self._compilation = self._compilation.name, None
-            self._load(tracker)
+            try:
+                self._load(tracker)
+            except ValueError as error:
+                self._log.error(f"Keeping {self._targets.tracker}: {error}")
+                self.set_parameters([Parameter("tracker", value=self._targets.tracker)])
 
     def _each_second(self) -> None:
         self._camera.check()
@@ -213,3 +221,7 @@ class TrackerNode(LifecycleNode):
             self._debug.publish(
                 header, self._camera.decoded(cached), targets, self._requests.clicks.first
             )
+
+
+def _check_installed(groups: Mapping[str, Any]) -> None:
+    groups[groups[""].tracker].check_installed()
