@@ -48,7 +48,7 @@ distribution = setup(
         shared("config"),
     ],
     install_requires=[
-        "av>=15",
+        "av>=17",
         "filelock>=3.6",
         "Jinja2>=3",
         "joblib>=1.3",

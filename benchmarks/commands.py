@@ -12,13 +12,13 @@ from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from recordings import write_bag, write_images, write_ros1_bag, write_video
+from recordings import encode_video, encoded, write_bag, write_images, write_packets, write_ros1_bag
 
 from benchmarks import clips
 from benchmarks.clips import Pixels
 from benchmarks.timing import Tables, figure
 
-KINDS = "mcap", "sqlite3", "ros1", "video", "images"
+KINDS = "mcap", "sqlite3", "ros1", "h264 bag", "video", "images"
 SHORT, LONG = 100, 1000
 """Frames. The long raw bags take 0.9 GB of the temporary folder, one at a time."""
 TRIALS = 4
@@ -36,6 +36,15 @@ def frames(path):
         video = cv2.VideoCapture(str(path))
         while video.grab():
             yield video.retrieve()[1]
+    elif path.name == "h264":
+        import av
+        from av.video.reformatter import VideoReformatter
+        from rosbags.highlevel import AnyReader
+        codec, converter = av.CodecContext.create("h264", "r"), VideoReformatter()
+        with AnyReader([path]) as reader:
+            for link, _, data in reader.messages():
+                for frame in codec.decode(av.Packet(reader.deserialize(data, link.msgtype).data)):
+                    yield converter.reformat(frame, format="bgr24").to_ndarray()
     elif path.suffix == ".bag" or (path / "metadata.yaml").exists():
         from rosbags.highlevel import AnyReader
         with AnyReader([path]) as reader:
@@ -100,7 +109,10 @@ def commands(arguments: Namespace) -> Tables:
 
 def _record(kind: str, folder: Path, frames: Iterable[Pixels]) -> Path:
     if kind == "video":
-        path = write_video(folder / "clip.mp4", list(frames), "mp4v")
+        path = encode_video(folder / "clip.mp4", list(frames))
+    elif kind == "h264 bag":
+        packets = ((bytes(packet), packet.pts) for packet in encoded(list(frames)))
+        path = write_packets(folder / "h264", packets, storage="MCAP")
     elif kind == "images":
         path = write_images(folder / kind, frames, "{:07}.jpg")
     elif kind == "ros1":

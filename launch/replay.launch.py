@@ -5,6 +5,7 @@ from pathlib import Path
 
 from launch.actions import (
     DeclareLaunchArgument,
+    GroupAction,
     IncludeLaunchDescription,
     OpaqueFunction,
     RegisterEventHandler,
@@ -13,7 +14,7 @@ from launch.actions import (
 from launch.event_handlers import OnProcessExit
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
+from launch_ros.actions import Node, SetRemap
 from launch_ros.parameter_descriptions import ParameterValue
 
 from boost_tracker.sources.bags.camera import BagCamera
@@ -26,8 +27,8 @@ PLAYER_ARGUMENTS = {
     "roi": (None, "The target on the first frame played, as X,Y,W,H in pixels."),
     "output": ("replay_results", "The new bag of results."),
     "topic": ("", "The bag's image topic. Empty: the only one."),
-    "camera_info": ("", "The bag's CameraInfo topic, for 3D. Empty: none."),
-    "depth": ("", "The bag's aligned depth topic, for 3D. Empty: none."),
+    "camera_info": ("", "The bag's calibration topic, or none. Empty: the image's."),
+    "depth": ("", "The bag's aligned depth topic, or none. Empty: the image's."),
     "start": ("0", "The first frame to play, from 0."),
     "speed": ("1.0", "Times real time. 0 waits for each frame's answer, so that none is dropped."),
 }
@@ -61,11 +62,14 @@ def nodes(context):
             "camera_info": "camera_info",
             "depth": "depth",
             "image_transport": camera.transport or "raw",
+            "depth_transport": "raw",
             "autostart": "true",
             "use_sim_time": "true",
         }.items(),
     )
-    return [player, tracker]
+    # On /tf itself, the bag's old transforms would reach a robot that is running.
+    private_tf = [SetRemap(f"/{name}", name) for name in ("tf", "tf_static")]
+    return [GroupAction([*private_tf, player, tracker])]
 
 
 def on_exit(event, context):

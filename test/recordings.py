@@ -12,7 +12,12 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from boost_tracker.cli.main import main
-from boost_tracker.sources.bags.definitions import FFMPEG_PACKET, FOXGLOVE_VIDEO, ros2_types
+from boost_tracker.sources.bags.definitions import (
+    FFMPEG_PACKET,
+    FOXGLOVE_VIDEO,
+    header_of,
+    ros2_types,
+)
 
 ROI = "20,30,32,32"
 FIRST_STAMP = 1_700_000_000_123_456_789
@@ -71,7 +76,7 @@ def encoded(frames, codec="libx264", b_frames=0, times=None, stream=None):
     context.thread_count, context.options = (
         1,
         {
-            "libx264": {"x264-params": settings},
+            "libx264": {"preset": "veryfast", "x264-params": settings},
             "libx265": {"x265-params": f"{settings}:open-gop=0:log-level=none:pools=none"},
             "mpeg4": {"bf": str(b_frames), "g": "10", "qmax": "3"},
         }.get(codec, {}),
@@ -121,14 +126,12 @@ def write_messages(path, messages, storage="SQLITE3"):
     return path
 
 
-def header_at(stamp, frame_id="optical"):
-    types = ros2_types().types
-    time = types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
-    return types["std_msgs/msg/Header"](time, frame_id)
-
-
 def packet_message(data, name, stamp, kind="CompressedImage"):
-    types, header, data = ros2_types().types, header_at(stamp), np.frombuffer(data, np.uint8)
+    types, header, data = (
+        ros2_types().types,
+        header_of(stamp, "optical"),
+        np.frombuffer(data, np.uint8),
+    )
     if kind == "FFMPEGPacket":
         return types[FFMPEG_PACKET](header, 160, 120, name, 0, 0, False, data)
     if kind == "CompressedVideo":
@@ -221,12 +224,13 @@ def write_ros1_bag(path, frames, compression=None, depths=()):
     return path
 
 
-def read_detections(bag):
-    """The time and the Detection2DArray of each message, by rosbags' own strict reader."""
+def read_detections(bag, topic="detections"):
+    """The time and the message of each on a result topic, by rosbags' own strict reader."""
     with rosbag2.Reader(bag) as reader:
         return [
             (time, ros2_types().deserialize_cdr(data, link.msgtype))
             for link, time, data in reader.messages()
+            if link.topic == f"/boost_tracker/{topic}"
         ]
 
 

@@ -40,8 +40,13 @@ def parameters(arguments: Namespace) -> dict[str, Any]:
     return read_parameters(arguments.config) if arguments.config else {}
 
 
-def contender(spec: str | None, given: dict[str, Any], *, peers: bool = False) -> TrackerConfig:
+def tracker_config(
+    spec: str | None, given: dict[str, Any], *, peers: bool = False
+) -> TrackerConfig:
     found = TrackerConfig.parse(spec, given)
     if found.is_baseline and not peers:
         raise ValueError(f"{found.name} is a baseline, which only `evaluate` can run")
     return found
+
+
+contender = tracker_config

@@ -3,11 +3,12 @@
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from boost_tracker.cli.arguments import parser
-from boost_tracker.cli.console import INTERRUPTED, complain
+from boost_tracker.cli.console import INTERRUPTED, complain, warn
 from boost_tracker.extras import require
 
 
@@ -22,7 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         require(arguments.command, "numba", "tqdm")
-        status: int = import_module(f"boost_tracker.cli.{arguments.command}").run(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: warn([str(message)])
+            status: int = import_module(f"boost_tracker.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""Writing files without harm to inputs, to earlier results or to a person's labels."""
+"""Refuses outputs that would overwrite an input, or labels and parameters that a person made."""
 
 import os
 from argparse import Namespace
@@ -6,12 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from boost_tracker.files import replacing as replacing
-from boost_tracker.parameter_files import read_parameters
+from boost_tracker.parameter_files import read_sections
 from boost_tracker.sources.label_files import RESULT_COLUMNS, read_labels
 
 TUNED_TITLE = "boost_tracker tuned parameters"
 
-_OUR_OPENINGS = ",".join(RESULT_COLUMNS).encode() + b"\r\n", f"# {TUNED_TITLE}".encode()
+_OUR_OPENINGS = (
+    *(f"{','.join(RESULT_COLUMNS)}{more}".encode() for more in ("\r\n", ",state,")),
+    f"# {TUNED_TITLE}".encode(),
+)
 _INPUT_ARGUMENTS = ("source", "sources", "holdout", "labels", "config", "tracker")
 _RESULT_SUFFIXES = (".csv", ".json", ".html", ".yaml", ".yml")
 
@@ -27,14 +30,20 @@ def check_outputs(arguments: Namespace, *names: str) -> None:
         if (other := outputs.setdefault(path.resolve(), name)) != name:
             raise ValueError(f"{about} is also given as --{other}")
         resumed = arguments.command == "label"
-        if path.name == "metadata.yaml" or any(_is_part(path, each, resumed) for each in inputs):
+        # A recalled target may be saved again in its place, with what has been learned since.
+        read = inputs if name == "save" else [*inputs, *map(Path, _listed(arguments, "recall"))]
+        if path.name == "metadata.yaml" or any(_is_part(path, each, resumed) for each in read):
             raise ValueError(f"{about} would overwrite an input; choose another name")
         if path.is_dir() or (name == "bag" and path.exists()):
             raise ValueError(f"{about} already exists{' as a folder' * path.is_dir()}")
         if not resumed and (work := _persons_work(path)):
             raise ValueError(f"{about} would overwrite {work}; choose another name")
         path.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
+        # A file is replaced by renaming, which needs the right to write in its folder.
+        needed = [path] * path.exists() + [path.resolve().parent] * (
+            path.is_file() or not path.exists()
+        )
+        if not all(os.access(place, os.W_OK) for place in needed):
             raise ValueError(f"{about} cannot be written: permission denied")
 
 
@@ -56,7 +65,7 @@ def _persons_work(path: Path) -> str:
             return ""
     if holds_checked_labels(path):
         return "checked labels"
-    for work, read in ("labels", read_labels), ("a parameter file", read_parameters):
+    for work, read in ("labels", read_labels), ("a parameter file", read_sections):
         with suppress(ValueError):
             read(path)
             return work

@@ -2,12 +2,17 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+T = TypeVar("T")
 
 SECOND = 10**9
 DEFAULT_RATE = 30.0
@@ -71,9 +76,13 @@ class Source(ABC):
     def frames_from(self, start: int) -> tuple[RecordedFrame, Iterator[RecordedFrame]]:
         """The first frame at or after this index, and those that follow it."""
         frames = iter(self)
+        return self.first_from(frames, start), frames
+
+    def first_from(self, frames: Iterator[RecordedFrame], start: int) -> RecordedFrame:
+        """Advance a pass over this source to the first frame at or after this index."""
         for frame in frames:
             if frame.index >= start:
-                return frame, frames
+                return frame
         raise ValueError(f"cannot start on frame {start}: {self.path} has {self.count} frames")
 
     shots_from = frames_from
@@ -85,6 +94,15 @@ class Source(ABC):
     @abstractmethod
     def _read(self) -> Iterator[RecordedFrame | ValueError]:
         """Each frame, or the reason why it cannot be decoded."""
+
+
+def read_ahead(items: Iterator[T], depth: int = 2) -> Generator[T, None, None]:
+    """The same items, of which another thread makes the next few meanwhile. None ends them."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = deque(reader.submit(next, items, None) for _ in range(depth))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(reader.submit(next, items, None))
+            yield item
 
 
 def natural_order(path: Path) -> list[int | str]:

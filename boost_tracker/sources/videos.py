@@ -128,7 +128,7 @@ def video_writer(
     The video takes the place of `path` once it is whole. An odd side gains one pixel.
     """
     if (encoder := _ENCODERS.get(path.suffix.lower())) is None:
-        raise ValueError(f"the video {path} must end in one of {', '.join(_ENCODERS)}")
+        raise ValueError(f"the video {path.name} must end in one of {', '.join(_ENCODERS)}")
     codec, pixel_format, options = encoder
     right, bottom = size[0] % 2, size[1] % 2
 

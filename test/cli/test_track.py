@@ -22,7 +22,7 @@ from recordings import (
 )
 
 from boost_tracker import create_tracker, extras
-from boost_tracker.cli import track as command
+from boost_tracker.cli import track_outputs as command
 from boost_tracker.sources.label_files import read_labels
 from boost_tracker.targets.messages import box_of
 

@@ -13,7 +13,6 @@ from recordings import (
     camera_info,
     cli,
     encoded,
-    header_at,
     image_message,
     number_on,
     numbered,
@@ -23,7 +22,7 @@ from recordings import (
 )
 
 from boost_tracker.geometry import Box
-from boost_tracker.sources.bags.definitions import ros2_types
+from boost_tracker.sources.bags.definitions import header_of, ros2_types
 from boost_tracker.sources.sequences import open_recording
 
 FRAMES = numbered(30)
@@ -111,7 +110,7 @@ def robot(path, topics):
     """A bag with one message on each topic, given as name:frame_id:encoding."""
     store, messages = ros2_types(), []
     for name, frame_id, encoding in (topic.split(":") for topic in topics.split()):
-        header = header_at(FIRST_STAMP, frame_id)
+        header = header_of(FIRST_STAMP, frame_id)
         image = replace(image_message(store, FRAMES[0], 0), header=header, encoding=encoding)
         messages.append((name, FIRST_RECORDED, image if encoding else camera_info(store, header)))
     return write_messages(path, messages)

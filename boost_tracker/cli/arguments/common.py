@@ -16,15 +16,15 @@ _TRACKER_HELP = (
 )
 
 
-def add_marking(command: argparse.ArgumentParser, purpose: str, required: bool = False) -> None:
+def add_marking(command: argparse.ArgumentParser, purpose: str) -> None:
     add = command.add_argument
-    add("--roi", type=parse_box, metavar="X,Y,W,H", required=required, help=purpose)
+    add("--roi", type=parse_box, metavar="X,Y,W,H", help=purpose)
     add("--start", type=within(int, 0), default=0, metavar="N", help="the frame of --roi, from 0")
 
 
 def add_tracking(command: argparse.ArgumentParser, several: bool = False) -> None:
     add = command.add_argument
-    more = "; or a parameter file; or a peer such as opencv:csrt. Repeat it to compare"
+    more = "; or a parameter file; or a baseline such as opencv:csrt. Repeat it to compare"
     add(
         "--tracker",
         action="append" if several else "store",

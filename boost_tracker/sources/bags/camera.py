@@ -25,8 +25,10 @@ NONE = "none"
 """In place of a topic's name: use no such topic."""
 LOOKAHEAD = SECOND // 5
 """A frame's own depth and transforms are often recorded after it, by up to this long."""
+_SAME_EXPOSURE = SECOND // 100
+"""Colour and depth of one moment may be stamped this far apart."""
 _MAX_HELD = 30
-"""Frames held back for that, whatever their times."""
+"""Frames held back for the lookahead, whatever their times."""
 _CODECS = {"h264": r"[hx]\.?264|\bavc", "hevc": r"[hx]\.?265|hevc"}
 """By what a message calls them: a codec's name, or an encoder's such as libx264 or hevc_nvenc."""
 _TRANSPORT = re.compile(r"/(compressed|compressedDepth|zstd|ffmpeg|foxglove)$")
@@ -59,6 +61,19 @@ class BagCamera(Source):
         times = [record.time for record in islice(self.bag.records(self.topic), 30)]
         span = times[-1] - times[0] if times else 0
         return (len(times) - 1) * SECOND / span if span > 0 else DEFAULT_RATE
+
+    def surroundings(
+        self, camera_info: str | None, depth: str | None, flags: tuple[str, str]
+    ) -> dict[Topic, str]:
+        """The topics for 3D, each with the node's name for it. Messages quote the `flags`."""
+        if (info := self.camera_info(camera_info, flags[0])) is None:
+            if depth and depth != NONE:
+                raise ValueError(
+                    f"depth is of no use without a calibration; name it with {flags[0]}"
+                )
+            return {}
+        found = {info: "camera_info"} | {t: f"/{t.name.split('/')[-1]}" for t in self.transforms()}
+        return found | ({image: "depth"} if (image := self.depth(depth, flags[1])) else {})
 
     def camera_info(self, name: str | None, flag: str) -> Topic | None:
         """The topic of that name; else the one beside the image's, or with its frame_id."""
@@ -99,19 +114,46 @@ class BagCamera(Source):
                 found[name] = topic
         return list(found.values())
 
-    def with_records(self, topics: list[Topic]) -> Iterator[tuple[RecordedFrame, list[Record]]]:
-        """Each frame, with these topics' new messages up to `LOOKAHEAD` after it, in one pass."""
+    def records_with(self, topics: list[Topic], lookahead: int = LOOKAHEAD) -> Iterator[Record]:
+        """The camera's records, each after those on these topics that its frame needs.
+
+        These are the transforms up to `lookahead` nanoseconds after it, and of the other messages
+        in that time those stamped no later than the frame.
+        """
+        frames, others = deque[Record](), deque[Record]()
+
+        def released() -> Iterator[Record]:
+            frame = frames.popleft()
+            while others and (others[0].time <= frame.time or _no_later(others[0], frame)):
+                yield others.popleft()
+            yield frame
+
+        for record in self.bag.records(self.topic, *topics):
+            while frames and (record.time - frames[0].time >= lookahead or len(frames) > _MAX_HELD):
+                yield from released()
+            if record.topic.type == TRANSFORMS:
+                yield record
+            else:
+                (frames if record.topic == self.topic else others).append(record)
+            while others and not frames:
+                yield others.popleft()
+        while frames:
+            yield from released()
+
+    def frames_with(
+        self, topics: list[Topic], lookahead: int = LOOKAHEAD
+    ) -> Iterator[tuple[RecordedFrame, list[Record]]]:
+        """Each frame, with the other records that `records_with` gives before it."""
         others: list[Record] = []
 
-        def held_back() -> Iterator[Record]:
-            held: deque[Record] = deque()
-            for record in self.bag.records(self.topic, *topics):
-                (held if record.topic == self.topic else others).append(record)
-                while held and (record.time - held[0].time > LOOKAHEAD or len(held) > _MAX_HELD):
-                    yield held.popleft()
-            yield from held
+        def own() -> Iterator[Record]:
+            for record in self.records_with(topics, lookahead):
+                if record.topic == self.topic:
+                    yield record
+                else:
+                    others.append(record)
 
-        for frame in self._usable(self._decoded(held_back())):
+        for frame in self._usable(self._decoded(own())):
             yield frame, others.copy()
             others.clear()
 
@@ -154,6 +196,13 @@ class BagCamera(Source):
             f"{self.path}: no {what} is used, since it is not clear that any is that of "
             f"{self.topic.name}; choose with {flag} from {', '.join(t.name for t in topics)}"
         )
+
+
+def _no_later(record: Record, frame: Record) -> bool:
+    try:
+        return stamp_of(deserialized(record)) <= stamp_of(deserialized(frame)) + _SAME_EXPOSURE
+    except ValueError:
+        return True
 
 
 def _messages(records: Iterable[Record]) -> Iterator[tuple[int, Any]]:

@@ -95,11 +95,17 @@ def _from_ros1(record: Record) -> Any:
 
 
 def as_cdr(record: Record) -> bytes:
-    """The message as ROS 2 sends it; ValueError if it does not fit its type."""
-    message = deserialized(record)
+    """The message as ROS 2 sends it; ValueError if it cannot be converted."""
     if record.topic.encoding == "cdr":
         return payload(record)
-    return bytes(ros2_types().serialize_cdr(message, record.topic.type))
+    return bytes(ros2_types().serialize_cdr(deserialized(record), record.topic.type))
+
+
+def header_of(stamp: int, frame_id: str) -> Any:
+    """A Header with this stamp in nanoseconds."""
+    types = ros2_types().types
+    time = types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
+    return types["std_msgs/msg/Header"](time, frame_id)
 
 
 def stamp_of(message: Any) -> int:

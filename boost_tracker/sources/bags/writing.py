@@ -3,44 +3,46 @@
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from rosbags.rosbag2 import Writer
 
 from boost_tracker.files import staged
 from boost_tracker.sources.bags.definitions import DETECTIONS, ros2_types
-from boost_tracker.sources.base import SECOND, RecordedFrame
-from boost_tracker.targets.messages import Messages
 
-if TYPE_CHECKING:
-    from boost_tracker.trackers.base import Result
-
-DETECTIONS_TOPIC = "/boost_tracker/detections"
+NODE = "/boost_tracker"
+RESULT_TYPES = {"detections": DETECTIONS, "target_odometry": "nav_msgs/msg/Odometry"}
+"""The node's topics that a bag of results holds, by their names below `NODE`."""
 
 
 @contextmanager
-def detections_bag(folder: Path) -> Iterator[Callable[[int, bytes], None]]:
-    """A function that stores a serialised Detection2DArray at a time in nanoseconds."""
-    # Humble reads neither version 9's metadata nor, without a plugin, MCAP.
+def results_bag(folder: Path) -> Iterator[Callable[[str, int, Any], None]]:
+    """A function that stores a message, of rosbags or as CDR bytes, at a time in nanoseconds.
+
+    Its first argument is one of `RESULT_TYPES`. The bag appears once it is whole.
+    """
+    types = ros2_types()
+
+    @cache
+    def connection(name: str) -> Any:
+        return writer.add_connection(f"{NODE}/{name}", RESULT_TYPES[name], typestore=types)
+
+    def store(name: str, time: int, message: Any) -> None:
+        raw = isinstance(message, bytes)
+        data = message if raw else types.serialize_cdr(message, RESULT_TYPES[name])
+        writer.write(connection(name), time, data)
+
     with staged(folder) as new:
-        # rosbags gives SQLite the path as a URI, unescaped, which would name another file.
-        if re.search("[?#]|%[0-9a-fA-F]{2}", short := os.path.relpath(new)):
-            raise ValueError(f"the path of the bag {folder} cannot have a ?, a # or a % in it")
+        # rosbags gives SQLite the path as a URI, unescaped, which would then name another file.
+        if re.search("[?#]|%[0-9a-fA-F]{2}", relative := os.path.relpath(new)):
+            raise ValueError(f"the path of the bag {folder.name} cannot have a ?, # or % in it")
         try:
-            with Writer(Path(short), version=8) as writer:
-                link = writer.add_connection(DETECTIONS_TOPIC, DETECTIONS, typestore=ros2_types())
-                yield lambda time, data: writer.write(link, time, data)
+            # Humble reads neither version 9's metadata nor, without a plugin, MCAP.
+            with Writer(Path(relative), version=8) as writer:
+                yield store
         except sqlite3.Error as error:
             raise OSError(str(error)) from None
-
-
-def serialized_results(shot: RecordedFrame, results: Mapping[str, "Result"]) -> bytes:
-    """The Detection2DArray that the node publishes for this frame."""
-    store = ros2_types()
-    stamp = store.types["builtin_interfaces/msg/Time"](*divmod(shot.stamp, SECOND))
-    header = store.types["std_msgs/msg/Header"](stamp, shot.frame_id)
-    message = Messages(store.types).detections(header, results)
-    return bytes(store.serialize_cdr(message, DETECTIONS))

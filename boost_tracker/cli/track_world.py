@@ -1,0 +1,98 @@
+"""For `track`: gives the world model a bag's calibration, depth and tf, as the node's topics do."""
+
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
+from typing import Any
+
+from boost_tracker.imaging.frame import Frame
+from boost_tracker.sources.base import SECOND, RecordedFrame
+from boost_tracker.world.location import Estimate
+from boost_tracker.world.options import WorldOptions
+
+
+class RecordedWorld:
+    """A source that is no bag, or has no calibration, has no scenes and no estimates.
+
+    Attributes:
+        has_depth: Whether there can be positions.
+        summary: A sentence that names the topics in use, or nothing.
+    """
+
+    def __init__(self, source: Any, arguments: Namespace, options: WorldOptions) -> None:
+        self.fixed_frame = options.fixed_frame
+        self._source = source
+        self._roles: dict[Any, str] = {}
+        self._first_problems: dict[str, str] = {}
+        self._problem_counts: Counter[str] = Counter()
+        if source.stamped:
+            flags = "--camera-info", "--depth"
+            self._roles = source.surroundings(arguments.camera_info, arguments.depth, flags)
+        elif arguments.camera_info or arguments.depth:
+            raise ValueError(f"{source.path} is no bag, so it has no depth or calibration topic")
+        self.has_depth = "depth" in self._roles.values()
+        names = ", ".join(topic.name for topic in self._roles)
+        self.summary = f" Used {source.topic.name} with {names}." if names else ""
+        self._world = None
+        if self._roles:
+            # Importing it loads kernels that footage without a calibration does not need.
+            from boost_tracker.world.world import World
+
+            self._world = World(report=self._report)
+            self._world.options, self._world.image_topic = options, source.topic.name
+
+    def read(self) -> Iterator[tuple[RecordedFrame, list[Any]]]:
+        """Each frame with the records that it needs. This may run in another thread."""
+        if self._roles:
+            yield from self._source.frames_with(list(self._roles))
+        else:
+            yield from ((frame, []) for frame in self._source)
+
+    def frames(self, read: Iterable[tuple[RecordedFrame, list[Any]]]) -> Iterator[RecordedFrame]:
+        """The frames of `read`, each after its records have been taken in."""
+        for frame, records in read:
+            for record in records:
+                try:
+                    self._take(record, self._roles[record.topic])
+                except ValueError as error:
+                    self._report(
+                        record.topic.name, f"Skipped a message on {record.topic.name}: {error}"
+                    )
+            yield frame
+
+    def scene(self, frame: RecordedFrame, pixels: Frame) -> Any:
+        if self._world is None:
+            return None
+        seconds, nanoseconds = divmod(frame.stamp, SECOND)
+        stamp = SimpleNamespace(sec=seconds, nanosec=nanoseconds)
+        header = SimpleNamespace(stamp=stamp, frame_id=frame.frame_id, index=frame.index)
+        return self._world.at(header, pixels)
+
+    def estimates(self, id: str) -> dict[int, Estimate]:
+        """This target's new estimates, by frame number. Late tf makes them come frames later."""
+        ready = self._world.estimates() if self._world else []
+        return {header.index: by_id[id] for header, by_id in ready if id in by_id}
+
+    def problems(self) -> list[str]:
+        """The first of each kind, and how often that kind came up."""
+        counts = self._problem_counts
+        return [
+            text if counts[subject] == 1 else f"{text} (and {counts[subject] - 1} more like it)"
+            for subject, text in self._first_problems.items()
+        ]
+
+    def _take(self, record: Any, role: str) -> None:
+        from boost_tracker.sources.bags.definitions import as_cdr, deserialized
+
+        assert self._world is not None
+        if role == "camera_info":
+            self._world.add_info(deserialized(record))
+        elif role == "depth":
+            self._world.add_depth(deserialized(record))
+        else:
+            self._world.transforms.add_serialized(as_cdr(record), static=role == "/tf_static")
+
+    def _report(self, subject: str, text: str) -> None:
+        self._first_problems.setdefault(subject, text)
+        self._problem_counts[subject] += 1
