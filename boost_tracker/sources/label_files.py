@@ -4,18 +4,20 @@ import csv
 import itertools
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
 from boost_tracker.geometry import Box
 from boost_tracker.limits import MAX_LABEL_BYTES, MAX_LABEL_ROWS
-from boost_tracker.sources.labels import Label, Labels, chosen_id
+from boost_tracker.sources import fingerprints
+from boost_tracker.sources.cvat import cvat_boxes
+from boost_tracker.sources.label_tables import Row, number, read_table, whole_number
+from boost_tracker.sources.labels import Label, Labels, chosen_id, plain_id
 
 MAX_LINE = 2**17
-MAX_TITLE_LINES = 200
-MAX_COORDINATE = 1e6
 
 RESULT_COLUMNS = ("frame", "stamp", "id", "x", "y", "w", "h", "score")
 LABEL_COLUMNS = (*RESULT_COLUMNS, "checked", "drawn", "footage")
@@ -24,17 +26,14 @@ POSITION_COLUMNS = (
     "position_frame",
 )
 
-_ALIASES = {"left": "x", "top": "y", "width": "w", "height": "h", "frame_index": "frame"}
-_ALIASES |= {"xmin": "x", "ymin": "y", "x1": "x", "y1": "y", "xmax": "x2", "ymax": "y2"}
-_MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-")
+_MOT_COLUMNS = ["frame", "id", "x", "y", "w", "h", "conf", "class", "visibility", "world_z"]
+_ABSENCE_FILES = ("absence.label", "full_occlusion.txt", "out_of_view.txt")
+"""GOT-10k's and LaSOT's, beside groundtruth.txt: a 1 for each frame without the target."""
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": None}
-_COMMENT = re.compile(r"^ *[#%]+(?!N/A) *")
-_THOUSANDS = re.compile(r"[1-9],[0-9]{3}")
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\s]")
 
 Cell = str | float | None
-Row = tuple[int, list[str]]
 
 
 class RowWriter:
@@ -75,124 +74,191 @@ def read_labels(
     try:
         if path.stat().st_size > MAX_LABEL_BYTES:
             raise ValueError(f"larger than the limit of {MAX_LABEL_BYTES} bytes")
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            _check_lines(file)
-            columns, rows = _table(file)
-            targets, shapes = _targets(columns, rows, origin)
-        id = chosen_id(targets, id) if "id" in columns else ""
+        content = _cvat(path) if path.suffix.lower() == ".xml" else _text(path)
+        columns = content.columns
+        id = chosen_id(content.spellings(), id) if "id" in columns else ""
+        rows, empty = content.rows_of(id, origin)
     except UnicodeDecodeError:
         raise ValueError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
     except (csv.Error, ValueError) as error:
         raise ValueError(f"{path}: {error}") from None
-    if not targets[id] and not (allow_empty and "frame" in columns):
+    if not rows and not (allow_empty and "frame" in columns):
         raise ValueError(f"{path} holds no labels")
-    convention = f"{' and '.join(sorted(shapes)) or 'x, y, w, h'}, {('zero', 'one')[origin]}-based"
+    warnings = [f"{path}: {warning}" for warning in content.warnings]
+    if empty:
+        more = f", nor are {len(empty) - 1} more like it" * (len(empty) > 1)
+        warnings.append(f"{path}: {empty[0]} has no area, so its frame is not labelled{more}")
     by_stamp = "frame" not in columns and "stamp" in columns
-    dense = "frame" not in columns and not by_stamp
-    return Labels(str(path), targets[id], convention, id, by_stamp, dense, tuple(columns))
+    length = None if "frame" in columns or by_stamp else len(rows) + len(empty)
+    if length and path.name == "groundtruth.txt":
+        rows |= dict.fromkeys(_absent_frames(path, length), Label(None))
+    shapes = " and ".join(sorted(content.shapes - {""})) or "x, y, w, h"
+    convention = f"{content.dialect}{shapes}, {('zero', 'one')[origin]}-based"
+    return Labels(str(path), rows, convention, id, by_stamp, length, tuple(columns), warnings)
+
+
+@dataclass
+class _Content:
+    """All the targets of a file.
+
+    Attributes:
+        targets: By `plain_id`, each row's place in the file, its frames or stamp, and its label.
+            That is None where the row says to ignore the frame.
+        exhaustive: Whether a frame that has other targets and not this one shows its absence.
+    """
+
+    columns: list[str]
+    dialect: str = ""
+    exhaustive: bool = False
+    targets: dict[str, list[tuple[str, range, Label | None]]] = field(default_factory=dict)
+    shapes: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+    _spellings: dict[str, str] = field(default_factory=dict)
+
+    def add(self, id: str, place: str, keys: range | None, label: Label | None) -> None:
+        """With no `keys`, the row is for its target's next frame."""
+        rows = self.targets.setdefault(plain := plain_id(id), [])
+        rows.append((place, keys or range(len(rows), len(rows) + 1), label))
+        if self._spellings.setdefault(plain, id) != id:
+            self._spellings[plain] = plain
+
+    def spellings(self) -> list[str]:
+        """Each id as the file writes it, or plainly where that varies."""
+        return list(self._spellings.values())
+
+    def rows_of(self, id: str, origin: int) -> tuple[dict[int, Label], list[str]]:
+        """One target's labels, and its rows whose box has no area."""
+        rows, empty, unlabelled = dict[int, Label](), list[str](), set[int]()
+        for place, keys, label in self.targets.get(plain_id(id), []):
+            if label and label.box and min(label.box[2:]) <= 0:
+                empty.append("{}: ({:g}, {:g}, {:g}, {:g})".format(place, *label.box))
+                label = None
+            if label is None:
+                unlabelled.update(keys)
+                continue
+            if origin and (box := label.box):
+                label = label._replace(box=box._replace(x=box.x - origin, y=box.y - origin))
+            for key in keys:
+                if rows.setdefault(key, label) != label:
+                    kind = "frame" if "frame" in self.columns else "stamp"
+                    raise ValueError(f"{place}: {kind} {key} has two different labels")
+        if empty and len(empty) >= len(rows):
+            raise ValueError(f"{empty[0]} is neither a box nor an absence")
+        if self.exhaustive:
+            seen = {keys[0] for each in self.targets.values() for _, keys, _ in each}
+            rows = dict.fromkeys(sorted(seen - unlabelled), Label(None)) | rows
+        return rows, empty
+
+
+def _cvat(path: Path) -> _Content:
+    content = _Content(["frame", "id"], "CVAT's ")
+    for id, frames, sides in cvat_boxes(path):
+        content.add(id, f"frame {frames[0]}", frames, Label(Box(*sides) if sides else None))
+    content.shapes.add("two corners")
+    return content
+
+
+def _text(path: Path) -> _Content:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        _check_lines(file)
+        columns, lines = read_table(file, LABEL_COLUMNS)
+        rows = list(lines)
+    mot = _is_mot(path, columns, rows)
+    content = _Content((columns or _MOT_COLUMNS) if mot else columns, exhaustive=mot)
+    numbers = [whole for row in rows if (whole := _frame_of(content.columns, row)) is not None]
+    first = int(mot and min(numbers, default=0) > 0)
+    if mot:
+        content.dialect = f"MOT's frames from {first}, and "
+    elif min(numbers, default=0) == 1 and not {"stamp", "checked"} & set(columns):
+        content.warnings.append(
+            "its first frame is 1, which is taken for the second of the recording. If it counts "
+            "from 1 as MOT does, give it an id column and name it gt.txt"
+        )
+    for line, cells in rows:
+        try:
+            _add_row(content, f"line {line}", cells, first)
+        except ValueError as error:
+            raise ValueError(f"line {line}: {error}") from None
+    return content
+
+
+def _is_mot(path: Path, columns: list[str], rows: list[Row]) -> bool:
+    """By its name, or by columns that no other format has."""
+    named = path.stem.lower() == "gt"
+    if columns:
+        foreign = {"frame", "id"} <= set(columns) and not {"stamp", "checked"} & set(columns)
+        return foreign and (named or "visibility" in columns or columns[6::3] == ["conf", "z"])
+    width = len([cell for cell in rows[0][1] if cell.strip()]) if rows else 0
+    if named and width == 8:
+        raise ValueError("8 values could be MOT's or a polygon; add a header that names them")
+    return (width in (9, 10) or (named and width in (6, 7))) and not rows[0][1][0].startswith("m")
+
+
+def _frame_of(columns: list[str], row: Row) -> int | None:
+    with suppress(ValueError, IndexError):
+        return whole_number(row[1][columns.index("frame")], "frame")
+    return None
+
+
+def _add_row(content: _Content, place: str, cells: list[str], first_frame: int) -> None:
+    columns = content.columns
+    key_column = next((name for name in ("frame", "stamp") if name in columns), None)
+    if (key_column or "id" in columns) and not "".join(cells).strip(" -"):
+        return
+    if columns and "".join(cells[len(columns) :]).strip():
+        raise ValueError(f"{len(cells)} values under a header of {len(columns)}")
+    named = dict(itertools.zip_longest(columns, cells, fillvalue=""))
+    box, shape = _named_box(named) if columns else _bare_box(cells)
+    content.shapes.add(shape)
+    id = named.get("id", "")
+    id = id[1:] if id.startswith("'") and _FORMULA.match(id) else id
+    keys = None
+    if key_column:
+        key = whole_number(named[key_column], key_column) - first_frame
+        keys = range(key, key + 1)
+    if content.exhaustive:
+        # MOT's flag of 0 says to ignore the row. With ten values, the ninth is no visibility.
+        ignored = number(named.get("conf", named.get("not ignored", ""))) == 0
+        hidden = number(named.get("visibility", "")) == 0 and not named.get("world_z")
+        content.add(id, place, keys, None if ignored else Label(None if hidden else box))
+        return
+    score = number(named["score"]) if named.get("score", "").strip() else 1.0
+    label = Label(
+        box, _checked(named), _stamp(named), score, _flag(named, "drawn"), _footage(named)
+    )
+    content.add(id, place, keys, label)
+
+
+def _absent_frames(labels: Path, length: int) -> Iterator[int]:
+    for file in filter(Path.exists, map(labels.with_name, _ABSENCE_FILES)):
+        flags = file.read_bytes().replace(b",", b" ").split()
+        if len(flags) != length:
+            raise ValueError(f"{file} has {len(flags)} flags for {length} labels")
+        yield from (frame for frame, flag in enumerate(flags) if flag == b"1")
 
 
 def _check_lines(file: TextIO) -> None:
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+    for count, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
         if len(line) > MAX_LINE:
-            raise ValueError(f"line {number} is longer than the limit of {MAX_LINE} characters")
-        if number > MAX_LABEL_ROWS:
+            raise ValueError(f"line {count} is longer than the limit of {MAX_LINE} characters")
+        if count > MAX_LABEL_ROWS:
             raise ValueError(f"longer than the limit of {MAX_LABEL_ROWS} lines")
     file.seek(0)
 
 
-def _table(lines: Iterator[str]) -> tuple[list[str], Iterator[Row]]:
-    """The header's names, if there is one, and the rows. Titles above them are passed over."""
-    title = ""
-    for number, line in enumerate(itertools.islice(lines, MAX_TITLE_LINES), 1):
-        # Beside the first two, a comma is a decimal mark.
-        delimiter = next((mark for mark in ";\t," if mark in line.strip()), " ")
-        bare = _COMMENT.sub("", line)
-        cells = next(_rows([bare], delimiter, 0), (0, []))[1]
-        names = [re.sub(r"\s*[(\[].*", "", cell).strip().lower() for cell in cells]
-        names = [_ALIASES.get(name, name) for name in names]
-        if "y4" in names and len(names) == 8:
-            return [], _rows(lines, delimiter, number)
-        if {"x", "y", "w", "h"} <= set(names) or {"x", "y", "x2", "y2"} <= set(names):
-            if "x3" in names or any(names.count(name) > 1 for name in LABEL_COLUMNS):
-                raise ValueError(f"line {number}: the header names more than one box or column")
-            return names, _rows(lines, delimiter, number)
-        if bare == line and any(names) and all(map(_is_value, names)):
-            if title:
-                break
-            return [], _rows(itertools.chain([line], lines), delimiter, number - 1)
-        if len([name for name in names if name]) >= 4 and (bare == line or delimiter != " "):
-            title = f"line {number} ({line.strip()[:60]!r})"
-    if title:
-        raise ValueError(f"{title} is neither a box nor a header that names x, y, w and h")
-    return [], iter(())
-
-
-def _is_value(cell: str) -> bool:
-    return cell in _MISSING or bool(re.fullmatch(r"m?[-+−]?[0-9.,]+(e[-+]?[0-9]+)?", cell))
-
-
-def _rows(lines: Iterable[str], delimiter: str, before: int) -> Iterator[Row]:
-    if delimiter in " \t":
-        lines = (line.strip(" \r\n") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        if len(cells) == 1:
-            # Benchmarks mix separators within one file.
-            cells = re.split(r"[,\s]+", cells[0].strip())
-        for cell in filter(_THOUSANDS.fullmatch, cells if delimiter != ";" else []):
-            raise ValueError(
-                f"line {before + reader.line_num}: the comma in {cell!r} could mark thousands or "
-                "decimals; write numbers as in 1234.5"
-            )
-        if cells and cells != [""] and not _COMMENT.match(cells[0]):
-            yield before + reader.line_num, cells
-
-
-def _targets(
-    columns: list[str], rows: Iterator[Row], origin: int
-) -> tuple[dict[str, dict[int, Label]], set[str]]:
-    """Each id's labels, and the shapes in which the file gave them."""
-    targets: dict[str, dict[int, Label]] = defaultdict(dict)
-    shapes = set()
-    key_column = next((name for name in ("frame", "stamp") if name in columns), None)
-    for number, cells in rows:
-        if key_column and not "".join(cells).strip():
-            continue
-        try:
-            if "".join(cells[len(columns) :]).strip() and columns:
-                raise ValueError(f"{len(cells)} values under a header of {len(columns)}")
-            named = dict(itertools.zip_longest(columns, cells, fillvalue=""))
-            box, shape = _named_box(named) if columns else _bare_box(cells)
-            id = named.get("id", "")
-            id = id[1:] if id.startswith("'") and _FORMULA.match(id) else id
-            key = _whole(named[key_column], key_column) if key_column else len(targets[id])
-            score = _number(named["score"]) if named.get("score", "").strip() else 1.0
-            box = box and _shifted(box, origin)
-            label = Label(
-                box, _checked(named), _stamp(named), score, _flag(named, "drawn"), _footage(named)
-            )
-            if targets[id].setdefault(key, label) != label:
-                raise ValueError(f"{key_column} {key} has two different labels")
-            shapes.add(shape)
-        except ValueError as error:
-            raise ValueError(f"line {number}: {error}") from None
-    return targets, shapes - {""}
-
-
 def _named_box(cells: dict[str, str]) -> tuple[Box | None, str]:
     if "w" in cells and "h" in cells:
-        return _box([_number(cells[name]) for name in "xywh"]), "x, y, w, h"
-    x, y, right, bottom = (_number(cells[name]) for name in ("x", "y", "x2", "y2"))
+        return _box([number(cells[name]) for name in "xywh"]), "x, y, w, h"
+    x, y, right, bottom = (number(cells[name]) for name in ("x", "y", "x2", "y2"))
     return _box([x, y, right - x, bottom - y]), "two corners"
 
 
 def _bare_box(cells: list[str]) -> tuple[Box | None, str]:
     if cells[0].startswith("m") and len(cells) >= 4:
-        return _box([_number(c) for c in (cells[0][1:], *cells[1:4])]), "the bounds of VOT masks"
+        return _box([number(c) for c in (cells[0][1:], *cells[1:4])]), "the bounds of VOT masks"
     while cells and not cells[-1].strip():
         cells = cells[:-1]
-    values = [_number(cell) for cell in cells]
+    values = [number(cell) for cell in cells]
     if all(math.isnan(value) or value == 0 for value in values):
         return None, ""
     if len(values) == 4:
@@ -210,32 +276,9 @@ def _box(values: list[float]) -> Box | None:
     box = Box(*values)
     if all(map(math.isnan, box)) or box.w == box.h == 0 or box == (-1, -1, -1, -1):
         return None
-    if any(map(math.isnan, box)) or min(box.w, box.h) <= 0:
+    if any(map(math.isnan, box)):
         raise ValueError("({:g}, {:g}, {:g}, {:g}) is neither a box nor an absence".format(*box))
     return box
-
-
-def _shifted(box: Box, origin: int) -> Box:
-    return Box(box.x - origin, box.y - origin, box.w, box.h)
-
-
-def _number(cell: str) -> float:
-    if cell.strip().lower() in _MISSING:
-        return math.nan
-    try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        raise ValueError(f"{cell[:40]!r} is not a number") from None
-    if not abs(value) <= MAX_COORDINATE:
-        raise ValueError(f"{cell[:40]!r} is not a position in a frame")
-    return value
-
-
-def _whole(cell: str, column: str) -> int:
-    if not (found := re.fullmatch(r"([0-9]{1,19})([.,]0{1,2})?", cell.strip())):
-        unit = " of nanoseconds" if column == "stamp" else ""
-        raise ValueError(f"{column} {cell[:40]!r} is not a whole number{unit}")
-    return int(found[1])
 
 
 def _stamp(cells: dict[str, str]) -> int | None:
@@ -259,4 +302,4 @@ def _flag(cells: dict[str, str], column: str) -> bool | None:
 def _footage(cells: dict[str, str]) -> str:
     """Empty also where another program has a column of that name."""
     text = cells.get("footage", "").strip().lower()
-    return text if re.fullmatch("p[0-9a-f]{32}", text) else ""
+    return text if fingerprints.PATTERN.fullmatch(text) else ""

@@ -1,21 +1,20 @@
 """Where the target really is, on some or all of a source's frames."""
 
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
 from boost_tracker.geometry import Box
 from boost_tracker.sources.base import RecordedFrame, Source
+from boost_tracker.sources.fingerprints import fingerprint as fingerprint
+from boost_tracker.sources.fingerprints import matches
 
 STAMP_TOLERANCE = 2_000_000
 """Nanoseconds. A spreadsheet keeps 15 digits of a stamp; frames are further apart than this."""
-FINGERPRINT_TOLERANCE = 12
-"""Grey levels. Another decoder or a re-encoding moves a part's brightness by less than this."""
+MIN_SCORED = 5
+"""Fewer boxes than this do not stand for a larger number that were set aside."""
 
 
 class Label(NamedTuple):
@@ -44,16 +43,9 @@ class Label(NamedTuple):
         return bool(self.box and self.checked and self.drawn is False)
 
 
-def fingerprint(pixels: NDArray[np.uint8]) -> str:
-    """The brightness of a frame's 4×4 parts in hexadecimal, behind a `p` that keeps it text."""
-    samples = cv2.resize(pixels, (64, 64), interpolation=cv2.INTER_NEAREST)
-    grey = cv2.cvtColor(samples, cv2.COLOR_BGR2GRAY) if samples.ndim == 3 else samples
-    return "p" + cv2.resize(grey, (4, 4), interpolation=cv2.INTER_AREA).tobytes().hex()
-
-
-def _same_picture(a: str, b: str) -> bool:
-    pairs = zip(bytes.fromhex(a[1:]), bytes.fromhex(b[1:]), strict=True)
-    return all(abs(one - other) <= FINGERPRINT_TOLERANCE for one, other in pairs)
+def enough(kept: int, set_aside: int) -> bool:
+    """Whether the boxes that are left, the one to start from among them, are worth scoring."""
+    return kept >= min(MIN_SCORED, set_aside + 1)
 
 
 @dataclass
@@ -65,11 +57,13 @@ class Labels:
     convention: str
     id: str = ""
     by_stamp: bool = False
-    dense: bool = False
-    """The file gave no frame numbers, so it must have one row for each frame."""
+    length: int | None = None
+    """The rows of a file that gives no frame numbers, and so must have one for each frame."""
     columns: tuple[str, ...] = ()
     """The names in the file's header."""
     warnings: list[str] = field(default_factory=list)
+    left_out: int = 0
+    """How many drafts `for_scoring` has taken out."""
     _keys: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -89,7 +83,7 @@ class Labels:
                 f"{self.name} gives frame {frame.index} the stamp {label.stamp}, but in "
                 f"{source.path} it has {frame.stamp}: the labels are for another bag or topic"
             )
-        if label.footage and not _same_picture(label.footage, fingerprint(frame.pixels)):
+        if label.footage and not matches(label.footage, frame.pixels):
             raise ValueError(
                 f"{self.name} labels another recording: frame {frame.index} of {source.path} is "
                 "not the picture that was labelled. If it is an edited copy of that, delete the "
@@ -111,16 +105,38 @@ class Labels:
         after = bisect_left(self._keys, key)
         return self._keys[max(after - 1, 0) : after + 1]
 
-    def without_drafts(self) -> "Labels":
+    def for_scoring(self, with_drafts: bool) -> "Labels":
+        """The labels to score against, with warnings of their bias. ValueError if too few."""
+        drafts = sum(label.checked is False for label in self.rows.values())
+        warnings = list(self.warnings)
+        if any(label.box and label.checked and label.drawn is None for label in self.rows.values()):
+            warnings.append(
+                f"{self.name} does not say which checked boxes were drawn and which only confirmed "
+                "(version 1 files cannot). All count as drawn, which favours the drafting tracker"
+            )
+        if with_drafts and drafts:
+            warnings.append(
+                f"{drafts} of the {len(self.rows)} labels in {self.name} are unchecked drafts, "
+                "which favour the tracker that made them"
+            )
+        if with_drafts or not drafts:
+            return replace(self, warnings=warnings)
         rows = {key: label for key, label in self.rows.items() if label.checked is not False}
-        if not rows:
-            raise ValueError(f"{self.name} holds only a tracker's drafts, and no checked label")
-        return self if len(rows) == len(self.rows) else replace(self, rows=rows, dense=False)
+        if not enough(boxes := sum(bool(label.box) for label in rows.values()), drafts):
+            raise ValueError(
+                f"{self.name} has too little to score: a person checked {boxes} of its boxes, and "
+                f"{drafts} rows are a tracker's drafts. Check at least {MIN_SCORED} with `label`, "
+                "or give --with-drafts"
+            )
+        return replace(self, rows=rows, warnings=warnings, left_out=drafts)
+
+    def without_drafts(self) -> "Labels":
+        return self.for_scoring(with_drafts=False)
 
     def fit(self, frames: int) -> bool:
         """Whether these can be the labels of a source with so many frames."""
-        if self.dense:
-            return len(self.rows) == frames
+        if self.length:
+            return self.length == frames
         return self.by_stamp or max(self._keys[-1:], default=-1) < frames
 
     def check_fit(self, source: Source) -> None:
@@ -128,16 +144,24 @@ class Labels:
         if self.fit(source.count):
             return
         held, advice = f"a label for frame {self._keys[-1]}", "frames count from 0"
-        if self.dense:
-            held, advice = f"{len(self.rows)} labels", "add a frame column to label only some"
+        if self.length:
+            held, advice = f"{self.length} labels", "add a frame column to label only some"
         raise ValueError(
             f"{self.name} has {held}, but {source.path} has {source.count} frames; {advice}"
         )
 
 
+def plain_id(id: str) -> str:
+    """One spelling for ids that look the same."""
+    return unicodedata.normalize("NFC", id.strip())
+
+
 def chosen_id(found: Collection[str], wanted: str | None) -> str:
     """The target to use among those labelled; ValueError lists them if that is not clear."""
-    if wanted in found or (wanted is None and len(found) <= 1):
-        return next(iter(found), "") if wanted is None else wanted
+    if wanted is None and len(found) <= 1:
+        return next(iter(found), "")
+    for id in found if wanted is not None else ():
+        if plain_id(id) == plain_id(wanted or ""):
+            return id
     problem = "several targets" if wanted is None else f"no target {wanted!r}"
     raise ValueError(f"{problem}; choose with --id from {', '.join(map(repr, sorted(found)[:20]))}")

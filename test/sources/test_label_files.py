@@ -1,11 +1,17 @@
+from types import SimpleNamespace
+
+import cv2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from recordings import HOSTILE
+from recordings import HOSTILE, footage
 
 from boost_tracker.geometry import Box
 from boost_tracker.sources import label_files
-from boost_tracker.sources.label_files import RowWriter, read_labels
+from boost_tracker.sources.base import RecordedFrame
+from boost_tracker.sources.fingerprints import fingerprint
+from boost_tracker.sources.label_files import RowWriter, read_labels, write_labels
+from boost_tracker.sources.labels import Label
 
 CLEAN = "10,20,30.5,40\nNaN,NaN,NaN,NaN\n11,21,30,40\n"
 BOXES = {0: (10, 20, 30.5, 40), 1: None, 2: (11, 21, 30, 40)}
@@ -41,6 +47,8 @@ def boxes(labels):
         CLEAN.replace("11,21,30,40", "11\t21\t30\t40"),
         "\ufeff" + CLEAN.strip(),
         "x,y,w,h\n" + CLEAN,
+        "x,y,w,h\n---,---,---,---\n" + CLEAN + "==========\nx,y,w,h\n",
+        "frame,id,x,y,w,h\n0,\u00e9,10,20,30.5,40\n-,-,-,-,-,-\n1,\u00e9 \n2,e\u0301,11,21,30,40",
         "# x, y, w, h\n" + CLEAN + "# the end\n",
         "Run 7 of the red cart,,,\n,,,\nLeft (px),Top (px),Width,Height\n" + CLEAN,
         'h,w,frame,y,x,note\n"40","30",2,21,11,"a, b"\n,,1,,,gone\n40,30.5,0,20,10,\n,,,,,\n',
@@ -96,6 +104,92 @@ def test_checked_labels_are_told_from_drafts(read):
     assert [label.checked for label in rows.values()] == [True, False]
     assert read("frame,x,y,w,h,score\n0,1,2,3,4,1").rows[0].checked is False
     assert read(CLEAN).rows[0].checked is None
+
+
+def test_a_row_with_no_area_is_unlabelled_with_one_warning(tmp_path):
+    (path := tmp_path / "groundtruth.txt").write_text("1,2,3,4\n1,1,-1,-1\n" * 2 + "5,6,7,8\n")
+    path.with_name("out_of_view.txt").write_text("0,0,0,1,0")
+    labels = read_labels(path)
+    assert boxes(labels) == {0: (1, 2, 3, 4), 2: (1, 2, 3, 4), 3: None, 4: (5, 6, 7, 8)}
+    assert (labels.fit(5), labels.fit(4)) == (True, False)
+    (warning,) = labels.warnings
+    assert "line 2" in warning
+
+
+def test_lasots_own_file_is_read(data):
+    labels = read_labels(data / "field_files" / "lasot_lion-5.txt")
+    assert (552 in labels.rows, 553 in labels.rows, len(labels.warnings)) == (False, True, 1)
+
+
+MOT = "1,7,10,20,30.5,40,1,1,1\n2,8,1,1,5,5,1,1,1\n3,7,11,21,30,40,1,1,0.4\n4,7,9,9,9,9,0,1,1\n"
+CVAT = """<?xml version="1.0" encoding="utf-8"?>
+<annotations><version>1.1</version><meta><task><stop_frame>2</stop_frame></task></meta>
+<track id="7" label="cart">
+<box frame="0" outside="0" occluded="0" xtl="10" ytl="20" xbr="40.5" ybr="60"/>
+<box frame="1" outside="1" occluded="0" xtl="10" ytl="20" xbr="40.5" ybr="60"/>
+<box frame="2" outside="0" occluded="1" xtl="6" ytl="26" xbr="46" ybr="56" rotation="90"/>
+</track><track id="8"><box frame="0" outside="1" xtl="1" ytl="1" xbr="5" ybr="5"/></track>
+</annotations>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("gt.txt", MOT),
+        ("walk.txt", MOT),
+        ("gt.txt", "1,7,10,20,30.5,40\n2,8,1,1,5,5\n3,7,11,21,30,40"),
+        ("gt.txt", MOT.replace("2,8,1,1,5,5,1,1,1", "2,7,1,1,5,5,1,1,0")),
+        ("gt.txt", "frame,id,x,y,w,h,conf,a,b\n" + MOT),
+        ("walk.csv", "frame,id,x,y,w,h,conf,class,visibility\n" + MOT),
+        ("walk.csv", "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n" + MOT),
+        ("walk.xml", CVAT),
+    ],
+)
+def test_mot_and_cvat_give_the_same_boxes_as_our_csv(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    found = boxes(read_labels(tmp_path / name, id="7"))
+    assert found == {frame: box and pytest.approx(box) for frame, box in BOXES.items()}
+
+
+def test_cvat_for_images_a_lasting_absence_and_other_xml(tmp_path):
+    (path := tmp_path / "a.xml").write_text(
+        CVAT.replace(">2<", ">4<").replace('"1" occ', '"0" occ')
+    )
+    assert list(boxes(read_labels(path, id="7"))) == [0, 1, 2]
+    assert boxes(read_labels(path, id="8")) == dict.fromkeys(range(5))
+    box = '<box label="cart" xtl="1" ytl="2" xbr="4" ybr="6"/>'
+    path.write_text(f'<annotations><image id="0"/><image id="1">{box}</image></annotations>')
+    assert boxes(read_labels(path)) == {1: (1, 2, 3, 4)}
+    for content, cause in ("<annotation/>", "not CVAT's"), (CVAT[:-30], "not XML"):
+        path.write_text(content)
+        with pytest.raises(ValueError, match=cause):
+            read_labels(path)
+
+
+def test_a_table_that_may_count_from_1_is_not_read_in_silence(read):
+    assert "gt.txt" in read("frame,id,x,y,w,h\n1,7,1,2,3,4").warnings[0]
+    assert not read("frame,id,x,y,w,h\n0,7,1,2,3,4").warnings
+
+
+def test_labels_read_back_whole_and_know_their_footage(path):
+    (first, *_, later), (box, *_) = footage()
+    box = Box(*box)
+    rows = {
+        0: Label(box, True, 5, 1.0, True, fingerprint(first, box)),
+        1: Label(box, True, 6, 0.5, False),
+        2: Label(None, False, 7, 0.0, True),
+        3: Label(box, True, 8, 0.5, None),
+    }
+    with path.open("w", newline="") as file:
+        write_labels(file, "cart", rows)
+    labels, source = read_labels(path), SimpleNamespace(path="other.mp4", stamped=False)
+    assert labels.rows == rows
+    assert [label.confirmed for label in rows.values()] == [False, True, False, False]
+    again = cv2.imdecode(cv2.imencode(".jpg", first, [cv2.IMWRITE_JPEG_QUALITY, 40])[1], 1)
+    assert labels.at(RecordedFrame(0, 0, 0, again), source) == rows[0]
+    for other in later, footage(seed=1)[0][0], cv2.resize(first, (320, 240)):
+        with pytest.raises(ValueError, match="another recording"):
+            labels.at(RecordedFrame(0, 0, 0, other), source)
 
 
 def test_files_past_the_limits_are_refused(read, path, monkeypatch):
