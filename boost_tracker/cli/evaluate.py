@@ -7,11 +7,12 @@ from functools import partial
 
 from boost_tracker.cli import inputs
 from boost_tracker.cli.console import INTERRUPTED, complain, progress, warn
-from boost_tracker.cli.outputs import check_outputs, replacing
+from boost_tracker.cli.outputs import check_outputs
 from boost_tracker.evaluation.parallel import Failure, Workers
 from boost_tracker.evaluation.results import Evaluation
-from boost_tracker.evaluation.scoring import Protocol, SequenceScores, score_sequence
+from boost_tracker.evaluation.scoring import SequenceScores, Settings, Unfit, score_sequence
 from boost_tracker.extras import require
+from boost_tracker.files import replacing
 from boost_tracker.geometry import Box
 
 
@@ -26,13 +27,18 @@ def run(arguments: Namespace) -> int:
     if (arguments.roi or arguments.start) and all(sequence.labelled for sequence in sequences):
         warn(["--roi and --start are not used: trackers start from the first label"])
     roi = Box(*arguments.roi) if arguments.roi else None
-    protocol = Protocol(
-        arguments.realtime, arguments.checked_only, bool(arguments.report), roi, arguments.start
+    settings = Settings(
+        arguments.protocol,
+        arguments.realtime,
+        arguments.with_drafts,
+        bool(arguments.report),
+        roi,
+        arguments.start,
     )
     for config in configs:
         config.create()  # Kernels compile once here, not in every worker.
 
-    done: dict[int, SequenceScores | Failure] = {}
+    done: dict[int, SequenceScores | Unfit | Failure] = {}
     # In real time, a neighbour's load would change the result.
     count = arguments.jobs or (1 if arguments.realtime else None)
     with (
@@ -41,15 +47,16 @@ def run(arguments: Namespace) -> int:
         suppress(KeyboardInterrupt),
     ):
         portable = [each.absolute() if arguments.scheduler else each for each in sequences]
-        jobs = [partial(score_sequence, each, configs, protocol) for each in portable]
+        jobs = [partial(score_sequence, each, configs, settings) for each in portable]
         for number, result in workers.run(jobs):
             done[number] = result
             bar.update()
 
     results = {each.name: done.get(i, Failure("interrupted")) for i, each in enumerate(sequences)}
-    scored = {name: each for name, each in results.items() if not isinstance(each, Failure)}
+    scored = {name: each for name, each in results.items() if isinstance(each, SequenceScores)}
     failures = {name: each.cause for name, each in results.items() if isinstance(each, Failure)}
-    evaluation = Evaluation(configs, scored, failures, arguments.realtime)
+    unfit = {name: each.cause for name, each in results.items() if isinstance(each, Unfit)}
+    evaluation = Evaluation(configs, scored, failures, unfit, settings)
     problems = [
         f"{sequences[number].name}: {result.cause}" if sequences[1:] else result.cause
         for number, result in sorted(done.items())
@@ -58,6 +65,8 @@ def run(arguments: Namespace) -> int:
     if scored:
         _write(evaluation, arguments)
         problems += _shortfalls(evaluation, arguments.fail_under)
+    else:
+        problems += evaluation.warnings()
     for problem in problems:
         complain(problem)
     if len(done) < len(sequences):
@@ -82,7 +91,7 @@ def _write(evaluation: Evaluation, arguments: Namespace) -> None:
 
 
 def _shortfalls(evaluation: Evaluation, floors: list[tuple[str, float]]) -> list[str]:
-    """Peers are there for comparison, and face the floors only when they run alone."""
+    """Baselines are there for comparison, and face the floors only when they run alone."""
     ours = [config for config in evaluation.configs if not config.is_baseline]
     found = []
     for config in ours or evaluation.configs:

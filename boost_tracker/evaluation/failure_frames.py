@@ -1,22 +1,34 @@
-"""Pictures of the moments at which a tracker did worst."""
+"""Pictures of the frames on which a tracker did worst."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.evaluation.metrics import HIT_IOU, has_box, ious
-from boost_tracker.evaluation.running import Outcome
+from boost_tracker.evaluation.metrics import Flags, Verdict, has_box, ious, verdicts
+from boost_tracker.evaluation.running import Labelled, Outcome
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.compressed import as_jpeg
-from boost_tracker.imaging.drawing import OTHER, PRIMARY, draw_box, draw_overlay
-from boost_tracker.sources.base import RecordedFrame, Source
+from boost_tracker.imaging.drawing import OTHER, PRIMARY, Colour, draw_box
+from boost_tracker.imaging.frame import Frame
 
-MOMENTS = 3
-PICTURE_SIDE = 600
-"""Pixels: large enough that `draw_box` takes a pen that shows."""
+PICTURES = 3
+"""For each tracker on each sequence."""
+WIDTH, HEIGHT = 600, 400
+"""A picture's size in pixels: large enough that `draw_box` takes a pen that shows."""
+CONTEXT = 3.5
+"""A picture shows this many times the target's box."""
+MAX_ZOOM = 6.0
+INSET = 1 / 3
+"""The whole frame takes this share of a picture's sides, in a corner."""
+
+_CAPTIONS = {
+    Verdict.LOST: "reported lost, but the target is there",
+    Verdict.PHANTOM: "a box, but no target",
+    Verdict.ELSEWHERE: "the box is on something else",
+}
 
 
 class Picture(NamedTuple):
@@ -24,45 +36,79 @@ class Picture(NamedTuple):
     jpeg: bytes
 
 
-def worst_pictures(source: Source, outcome: Outcome, labelled: bool) -> dict[str, list[Picture]]:
-    """For each tracker, a frame from each of its longest failures. This reads the source again."""
-    wanted: dict[int, list[tuple[str, int, str]]] = {}
+def worst_pictures(
+    footage: Iterable[Labelled], outcome: Outcome, labelled: bool
+) -> dict[str, list[Picture]]:
+    """For each tracker, a frame from each of its longest failures. `footage` is a second pass."""
+    wanted: dict[int, list[tuple[str, str]]] = {}
     for name in outcome.runs:
         for row, caption in (_failures if labelled else _losses)(outcome, name):
-            wanted.setdefault(outcome.frames[row], []).append((name, row, caption))
+            wanted.setdefault(row, []).append((name, caption))
     pictures: dict[str, list[Picture]] = {name: [] for name in outcome.runs}
-    for frame in source:
-        for name, row, caption in wanted.pop(frame.index, []):
-            label, box = outcome.labels[row], Box(*outcome.runs[name].boxes[row])
-            jpeg = _drawn(frame, label.box if label else None, box)
-            pictures[name].append(Picture(f"Frame {frame.index}: {caption}", jpeg))
+    for row, (frame, label) in enumerate(footage):
+        for name, caption in wanted.pop(row, []):
+            box = Box(*outcome.runs[name].boxes[row])
+            marks = {OTHER: label and label.box, PRIMARY: None if np.isnan(box.x) else box}
+            picture = close_up(Frame(frame.pixels), {k: box for k, box in marks.items() if box})
+            pictures[name].append(Picture(f"Frame {frame.index}: {caption}", as_jpeg(picture, 70)))
         if not wanted:
             break
     return pictures
 
 
-def _longest(flags: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+def close_up(frame: Frame, boxes: dict[Colour, Box]) -> NDArray[np.uint8]:
+    """The surroundings of the first box, enlarged, with the whole frame in a corner. BGR."""
+    whole = min(WIDTH / frame.width, HEIGHT / frame.height)
+    focus = next(iter(boxes.values()), frame.bounds)
+    zoom = max(min(WIDTH / focus.w / CONTEXT, HEIGHT / focus.h / CONTEXT, MAX_ZOOM), whole)
+    w, h = min(WIDTH / zoom, frame.width), min(HEIGHT / zoom, frame.height)
+    x, y = np.clip(Box.around(*focus.centre, w, h)[:2], 0, (frame.width - w, frame.height - h))
+    region = Box(x, y, w, h)
+    picture = _view(frame, region, zoom, boxes)
+    if region.area < frame.bounds.area / 2 or any(
+        not box.intersection(region).area for box in boxes.values()
+    ):
+        inset = _view(frame, frame.bounds, whole * INSET, {(255, 255, 255): region} | boxes)
+        cv2.rectangle(inset, (0, 0, inset.shape[1], inset.shape[0]), (255, 255, 255))
+        # In the corner that is furthest from the target.
+        (rows, columns), (across, down) = inset.shape[:2], np.less(focus.centre, region.centre)
+        top, left = (picture.shape[0] - rows) * down, (picture.shape[1] - columns) * across
+        picture[top : top + rows, left : left + columns] = inset
+    return picture
+
+
+def _view(frame: Frame, region: Box, zoom: float, boxes: dict[Colour, Box]) -> NDArray[np.uint8]:
+    canvas = frame.crop(region, max(round(region.w * zoom), 1), max(round(region.h * zoom), 1))
+    for colour, box in boxes.items():
+        x, y, w, h = Box(box.x - region.x, box.y - region.y, box.w, box.h).scaled(zoom)
+        # No smaller than can be seen.
+        draw_box(canvas, Box.around(x + w / 2, y + h / 2, max(w, 5), max(h, 5)), colour)
+    return canvas
+
+
+def _longest(flags: Flags) -> list[NDArray[np.intp]]:
     """The longest stretches of rows in which `flags` is true."""
     stretches = np.split(np.arange(len(flags)), np.flatnonzero(np.diff(flags)) + 1)
-    return sorted((rows for rows in stretches if flags[rows[0]]), key=len, reverse=True)[:MOMENTS]
+    return sorted((rows for rows in stretches if flags[rows[0]]), key=len, reverse=True)[:PICTURES]
 
 
 def _failures(outcome: Outcome, name: str) -> Iterator[tuple[int, str]]:
     rows, truth = outcome.labelled, outcome.truth
     boxes = outcome.runs[name].boxes[rows]
-    present, reported = has_box(truth), has_box(boxes)
-    quality = np.where(present | reported, ious(boxes, truth), 1.0)
-    for stretch in _longest(quality <= HIT_IOU) or [np.arange(len(rows))]:
-        # A box in the wrong place is worse than no box.
-        worst = stretch[np.argmin(quality[stretch] - 1e-6 * reported[stretch])]
-        if not reported[worst]:
-            fault = "reported lost, but the target is there"
-        else:
-            fault = f"overlap {quality[worst]:.2f}" if present[worst] else "a box, but no target"
-        if quality[worst] <= HIT_IOU and len(stretch) > 1:
-            first, last = (outcome.frames[rows[end]] for end in stretch[[0, -1]])
-            fault += f" (failing from {first} to {last})"
-        yield rows[worst], fault
+    found, iou = verdicts(boxes, truth), ious(boxes, truth)
+    badness = found - iou
+    if not (stretches := _longest(found > Verdict.HIT)):
+        worst = int(np.argmin(iou + ~has_box(truth)))
+        yield rows[worst], f"no failure; the lowest IoU is {iou[worst]:.2f}"
+    for stretch in stretches:
+        worst = stretch[badness[stretch].argmax()]
+        caption = _CAPTIONS.get(found[worst], f"IoU {iou[worst]:.2f}")
+        first, last = (outcome.frames[rows[end]] for end in stretch[[0, -1]])
+        if last - first >= len(stretch):
+            caption += f" (failing on the {len(stretch)} labelled frames among {first} to {last})"
+        elif len(stretch) > 1:
+            caption += f" (failing from {first} to {last})"
+        yield rows[worst], caption
 
 
 def _losses(outcome: Outcome, name: str) -> Iterator[tuple[int, str]]:
@@ -72,16 +118,3 @@ def _losses(outcome: Outcome, name: str) -> Iterator[tuple[int, str]]:
         yield int(stretch[0]) - 1, f"the last box before {len(stretch)} frames reported lost"
     if not stretches:
         yield int(run.scores.argmin()), f"the lowest score, {run.scores.min():.2f}"
-
-
-def _drawn(frame: RecordedFrame, truth: Box | None, box: Box) -> bytes:
-    height, width = frame.pixels.shape[:2]
-    zoom = PICTURE_SIDE / max(width, height)
-    size = max(round(width * zoom), 1), max(round(height * zoom), 1)
-    small = cv2.resize(frame.pixels, size, interpolation=cv2.INTER_AREA)
-    canvas = draw_overlay(np.asarray(small, np.uint8), [])
-    if truth:
-        draw_box(canvas, truth.scaled(zoom), OTHER, "label")
-    if not np.isnan(box.x):
-        draw_box(canvas, box.scaled(zoom), PRIMARY, "tracker")
-    return as_jpeg(canvas, 60)

@@ -1,11 +1,11 @@
 """Many jobs at once, on this machine or a Dask cluster. One that fails loses no other."""
 
-import inspect
-import multiprocessing
+import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, as_completed
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +14,8 @@ from boost_tracker.extras import require
 T = TypeVar("T")
 
 CONNECT_SECONDS = 10
+WATCH_SECONDS = 0.25
+"""How often a worker looks whether its parent is still there."""
 
 
 class Failure(NamedTuple):
@@ -31,6 +33,7 @@ class Workers(AbstractContextManager["Workers"]):
 
         self.count: int = count or joblib.cpu_count(only_physical_cores=True)
         self._client: Any = None
+        self._pool: Any = None
         if scheduler:
             require("--scheduler", "distributed")
             from distributed import Client
@@ -44,6 +47,7 @@ class Workers(AbstractContextManager["Workers"]):
             self.count = sum(self._client.nthreads().values())
 
     def __exit__(self, *_: object) -> None:
+        self._end_pool()
         if self._client:
             self._client.close()
 
@@ -57,17 +61,22 @@ class Workers(AbstractContextManager["Workers"]):
             yield from self._in_processes(dict(enumerate(jobs)))
 
     def _in_processes(self, jobs: dict[int, Callable[[], T]]) -> Iterator[tuple[int, T | Failure]]:
-        import joblib
+        from joblib.externals.loky import ProcessPoolExecutor
 
-        if "return_as" not in inspect.signature(joblib.Parallel).parameters:  # Ubuntu 22.04's.
-            raise ValueError('this joblib is too old: pip install "joblib>=1.3", or use --jobs 1')
+        self._pool = self._pool or ProcessPoolExecutor(
+            self.count, initializer=_serve, initargs=(os.getpid(),)
+        )
         left = dict(jobs)
-        pool = joblib.Parallel(self.count, return_as="generator", batch_size=1)
         try:
-            for number, result in pool(joblib.delayed(_in_worker)(*job) for job in jobs.items()):
+            for future in as_completed([self._pool.submit(_guarded, *job) for job in jobs.items()]):
+                number, result = future.result()
                 del left[number]
                 yield number, result
+        except KeyboardInterrupt:
+            self._end_pool()
+            raise
         except BrokenExecutor:
+            self._end_pool()
             # A crash takes the pool with it; running the rest one by one finds the cause.
             for number, job in left.items():
                 if len(jobs) == 1:
@@ -75,23 +84,34 @@ class Workers(AbstractContextManager["Workers"]):
                 else:
                     yield from self._in_processes({number: job})
 
+    def _end_pool(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
+
     def _on_cluster(self, jobs: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T | Failure]]:
-        from distributed import as_completed
+        import distributed
 
         futures = [self._client.submit(_guarded, *job, pure=False) for job in enumerate(jobs)]
         numbers = {future: number for number, future in enumerate(futures)}
-        for future in as_completed(futures, loop=self._client.loop):
+        for future in distributed.as_completed(futures, loop=self._client.loop):
             try:
                 yield future.result()
             except Exception as error:  # Its workers died, or could not load the job.
                 yield numbers[future], Failure(f"the cluster could not run it: {error!r}")
 
 
-def _in_worker(number: int, job: Callable[[], T]) -> tuple[int, T | Failure]:
+def _serve(parent: int) -> None:
+    """Set up a worker process to end with its parent, even if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(WATCH_SECONDS)
+        os._exit(1)
+
     # Ctrl-C reaches the whole process group; the parent alone answers it.
-    if multiprocessing.parent_process() and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-    return _guarded(number, job)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _guarded(number: int, job: Callable[[], T]) -> tuple[int, T | Failure]:

@@ -20,8 +20,9 @@ from numpy.typing import NDArray
 from boost_tracker.geometry import Box
 
 Pixels = NDArray[Any]
-Footage = Iterable[tuple[Pixels, Box | None]]
-Staged = Iterator[tuple[Pixels, Box | None]]
+Pair = tuple[Pixels, Box | None]
+Footage = Iterable[Pair]
+Staged = Iterator[Pair]
 Protocol = Callable[[Footage], Staged]
 Occluder = Pixels | Literal["scene", "target"]
 """A picture with the footage's channels, a textured part of the scene, or the target upturned."""
@@ -62,7 +63,7 @@ def vanish(
             continue
         size = np.array(_size(pixels))
         inward = np.where(np.array(box.centre) < size / 2, 1, -1)
-        without = _inlaid(pixels, _shifted(pixels, -1.5 * inward[0] * box.w, 0), box)
+        without = _inlaid(pixels, box, pixels, -1.5 * inward[0] * box.w, 0)
         if index < back:
             yield without, None
             continue
@@ -70,7 +71,7 @@ def vanish(
         corner = np.clip(jump + box[:2], 0, size - box[2:])
         dx, dy = np.round(corner - box[:2]).tolist()
         moved = Box(box.x + dx, box.y + dy, box.w, box.h)
-        yield _inlaid(without, _shifted(pixels, dx, dy), moved), moved
+        yield _inlaid(without, moved, pixels, dx, dy), moved
 
 
 def roll(
@@ -136,10 +137,8 @@ def pan(
         size = np.array(_size(pixels))
         dx, dy = np.round(reach * size * (1 + np.sin(index * swing / reach[0] * rates))).tolist()
         width, height = ((1 + 2 * reach) * size).astype(int).tolist()
-        yield (
-            _shifted(pixels, dx, dy, (width, height)),
-            box and Box(box.x + dx, box.y + dy, box.w, box.h),
-        )
+        moved = _warped(pixels, np.array([[1, 0, dx], [0, 1, dy]]), (width, height))
+        yield moved, box and Box(box.x + dx, box.y + dy, box.w, box.h)
 
 
 def cover(
@@ -187,6 +186,25 @@ PROTOCOLS: dict[str, Protocol] = {
     each.__name__: each
     for each in (plain, steady, vanish, roll, zoom, night, pan, cover, cross, blackout)
 }
+_SHORTEST = {
+    "vanish": 190,
+    "cover": 120,
+    "blackout": 120,
+    "cross": 90,
+    "roll": 40,
+    "zoom": 40,
+    "night": 40,
+}
+"""Frames that a protocol needs for its event to play out."""
+
+
+def misfit(name: str, present: list[bool]) -> str:
+    """Why a run of the named protocol tested nothing, if so. `present` flags each frame."""
+    if len(present) < (needed := _SHORTEST.get(name, 0)):
+        return f"{name} needs {needed} frames from the first box, and it has {len(present)}"
+    if name == "vanish" and not all(present[VANISH_RETURN:][:30]):
+        return "its target is absent when vanish would bring it back"
+    return ""
 
 
 def _size(pixels: Pixels) -> tuple[int, int]:
@@ -202,19 +220,20 @@ def _warped(pixels: Pixels, matrix: NDArray[Any], size: tuple[int, int]) -> Pixe
     return cv2.warpAffine(pixels, matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _shifted(pixels: Pixels, dx: float, dy: float, size: tuple[int, int] | None = None) -> Pixels:
-    matrix = np.array([[1, 0, round(dx)], [0, 1, round(dy)]], float)
-    return _warped(pixels, matrix, size or _size(pixels))
-
-
-def _inlaid(pixels: Pixels, inlay: Pixels, box: Box) -> Pixels:
-    """`inlay` inside the box and `pixels` outside, blended over a quarter of the box's sides."""
-    across, down = (
-        np.clip(3 - 4 * np.abs(np.arange(extent) + 0.5 - middle) / side, 0, 1)
+def _inlaid(pixels: Pixels, box: Box, source: Pixels, dx: float, dy: float) -> Pixels:
+    """A copy in which the box shows `source` moved by (dx, dy), fading out over a quarter of it."""
+    (columns, across), (rows, down) = (
+        (np.flatnonzero(fade > 0), np.minimum(fade[fade > 0], 1))
         for extent, middle, side in zip(_size(pixels), box.centre, box[2:], strict=True)
+        for fade in [3 - 4 * np.abs(np.arange(extent) + 0.5 - middle) / side]
     )
-    weights = np.outer(down, across).astype(np.float32)
-    return cv2.blendLinear(inlay, pixels, weights, 1 - weights)
+    result = pixels.copy()
+    if len(rows) and len(columns):
+        part = result[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        shift = np.array([[1, 0, round(dx) - columns[0]], [0, 1, round(dy) - rows[0]]], float)
+        weights = np.outer(down, across).astype(np.float32)
+        part[:] = cv2.blendLinear(_warped(source, shift, _size(part)), part, weights, 1 - weights)
+    return result
 
 
 def _centred(
@@ -229,7 +248,7 @@ def _centred(
 
 def _turned(
     pixels: Pixels, box: Box | None, centre: tuple[float, float], degrees: float, scale: float
-) -> tuple[Pixels, Box | None]:
+) -> Pair:
     """Turned and scaled about `centre`. The new box bounds the ellipse inside the old one."""
     matrix = cv2.getRotationMatrix2D(centre, degrees, scale)
     if box:
@@ -251,12 +270,18 @@ def _occluded(
             continue
         x, y, w, h = box.grown(size)
         where = Box(x + place * (w + box.w) / 2, y, w, h)
-        columns, rows = _size(picture)
-        matrix = np.array([[w / columns, 0, where.x], [0, h / rows, where.y]])
-        drawn = cv2.warpAffine(
-            picture, matrix, _size(pixels), pixels.copy(), borderMode=cv2.BORDER_TRANSPARENT
-        )
+        drawn = _pasted(pixels, picture, where)
         yield drawn, None if box.intersection(where).area >= HIDDEN_SHARE * box.area else box
+
+
+def _pasted(pixels: Pixels, picture: Pixels, where: Box) -> Pixels:
+    """A copy with the picture stretched over a box."""
+    result, (columns, rows) = pixels.copy(), _size(picture)
+    x, y, w, h = map(round, where.clipped(*_size(pixels)))
+    if (part := result[y : y + h, x : x + w]).size:
+        matrix = np.array([[where.w / columns, 0, where.x - x], [0, where.h / rows, where.y - y]])
+        part[:] = _warped(picture, matrix, _size(part))
+    return result
 
 
 def _cut(pixels: Pixels, box: Box) -> Pixels:

@@ -9,20 +9,23 @@ from typing import Any
 
 from boost_tracker import __version__
 from boost_tracker.evaluation import metrics
+from boost_tracker.evaluation.comparison import Comparison, compare
 from boost_tracker.evaluation.configs import TrackerConfig
-from boost_tracker.evaluation.scoring import Score, SequenceScores, total
+from boost_tracker.evaluation.scoring import Score, SequenceScores, Settings, total
+from boost_tracker.evaluation.uncertainty import estimate
+from boost_tracker.sources.labels import MIN_SCORED
 
 JSON_VERSION = 1
 
 FIGURES = {
     "auc": "area under the success curve, over frames with a target",
-    "sr50": "share of frames with a target whose overlap is above 0.5",
+    "sr50": "share of frames with a target whose IoU is above 0.5",
     "precision": "share of frames with a target whose centre is within 20 pixels",
-    "f": "long-term F-score: mean overlap where a box was reported and where a target was",
+    "f": "long-term F-score: mean IoU where a box was reported and where a target was",
     "phantom": "share of frames without a target for which a box was reported",
     "wrong": "share of labelled frames with a box that does not touch the target",
     "recovered": "share of the target's returns after which it was found again",
-    "recovery_s": "seconds from a return to the first overlap above 0.5",
+    "recovery_s": "seconds from a return to the first IoU above 0.5",
     "lost": "share of frames reported lost, rightly or not; not accuracy",
     "forward_backward_px": "median miss after tracking 30 frames on and back; not accuracy",
     "returned": "share of those round trips that end on their start; not accuracy",
@@ -31,16 +34,19 @@ FIGURES = {
     "p99": "their 99th percentile",
     "max_ms": "the slowest update",
 }
+HIGHER_IS_BETTER = ("auc", "sr50", "precision", "f", "recovered", "returned")
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`failures` holds the cause for each sequence that gave no scores."""
+    """`failures` holds the cause for each sequence that gave no scores, and `unfit` for each
+    on which the protocol cannot be staged."""
 
     configs: list[TrackerConfig]
     sequences: dict[str, SequenceScores]
     failures: dict[str, str]
-    realtime: bool
+    unfit: dict[str, str]
+    settings: Settings
 
     @cached_property
     def totals(self) -> dict[str, Score]:
@@ -49,29 +55,41 @@ class Evaluation:
             for config in self.configs
         }
 
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        confirmed = any(each.labels and each.labels.confirmed for each in self.sequences.values())
+        return compare(self.totals, confirmed)
+
     def notes(self) -> list[str]:
         """What was scored, and on whose word."""
         frames = sum(each.frames for each in self.sequences.values())
         notes = [f"{_some(len(self.sequences), 'sequence')}, {_some(frames, 'frame')}."]
+        if self.settings.protocol != "plain":
+            notes.append(f"Protocol: {self.settings.protocol}.")
         if counts := [each.labels for each in self.sequences.values() if each.labels]:
-            scored, checked, drafts = (
+            scored, checked, confirmed, drafts, left_out = (
                 sum(getattr(each, key) for each in counts)
-                for key in ("scored", "checked", "drafts")
+                for key in ("scored", "checked", "confirmed", "drafts", "left_out")
             )
             kinds = [f"{checked} checked by a person", f"{drafts} drafted by a tracker"]
             unsaid = [f"{scored - checked - drafts} from files that do not say who made them"]
             kinds = kinds * bool(checked + drafts) + unsaid * (scored > checked + drafts)
             notes.append(f"Labelled frames: {scored} ({', '.join(kinds)}).")
+            if left_out:
+                notes.append(f"Left out: {_some(left_out, 'unchecked draft')} (see --with-drafts).")
+            if confirmed:
+                notes.append(
+                    f"Confirmed, not drawn: {confirmed}. Those count for sr50, phantom and wrong; "
+                    f"auc, precision and f take drawn boxes only, and at least {MIN_SCORED}."
+                )
             conventions = sorted({each.convention for each in counts})
             notes.append(f"Labels read as {'; '.join(conventions)}.")
-            if drafts:
-                notes.append("A tracker flatters itself on its own drafts: see --checked-only.")
         if unlabelled := len(self.sequences) - len(counts):
             notes.append(f"No labels for {_some(unlabelled, 'sequence')}, so no accuracy there:")
             notes += [
                 f"{key}: {FIGURES[key]}." for key in FIGURES if "not accuracy" in FIGURES[key]
             ]
-        if self.realtime:
+        if self.settings.realtime:
             notes.append("In real time: a dropped frame is scored with the box before it.")
         return notes
 
@@ -82,16 +100,20 @@ class Evaluation:
             "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
             for name, *cells in rows
         ]
-        return "\n".join([*self.notes(), "", *lines])
+        verdicts = ["", *map(str, self.comparisons)] * bool(self.comparisons)
+        return "\n".join([*self.notes(), "", *lines, *verdicts])
 
     def as_json(self) -> str:
         sequences = self.sequences.items()
         content = {
             "version": JSON_VERSION,
             "boost_tracker": __version__,
-            "realtime": self.realtime,
+            "protocol": self.settings.protocol,
+            "realtime": self.settings.realtime,
             "trackers": {c.name: {"tracker": c.tracker, **c.options} for c in self.configs},
             "total": _figures(self.totals),
+            "intervals": {name: _intervals(score) for name, score in self.totals.items()},
+            "comparisons": [_comparison(each) for each in self.comparisons],
             "sequences": {name: _figures(each.scores) for name, each in sequences},
             "labels": {name: each.labels and asdict(each.labels) for name, each in sequences},
             "curves": {
@@ -108,7 +130,8 @@ class Evaluation:
         return json.dumps(content, indent=1, allow_nan=False) + "\n"
 
     def warnings(self) -> list[str]:
-        return [warning for each in self.sequences.values() for warning in each.warnings]
+        own = [warning for each in self.sequences.values() for warning in each.warnings]
+        return own + [f"{name} is left out: {cause}" for name, cause in self.unfit.items()]
 
 
 def table(scores: Mapping[str, Score]) -> list[list[str]]:
@@ -135,6 +158,23 @@ def _figures(scores: Mapping[str, Score]) -> dict[str, dict[str, Any]]:
         name: {key: None if math.isnan(value) else value for key, value in score.figures.items()}
         for name, score in scores.items()
     }
+
+
+def _intervals(score: Score) -> dict[str, tuple[float, float]]:
+    estimates = {key: estimate(tallies) for key, tallies in score.tallies.items()}
+    return {
+        key: each.interval(0.0) for key, each in estimates.items() if not math.isnan(each.value)
+    }
+
+
+def _comparison(comparison: Comparison) -> dict[str, Any]:
+    differences = {
+        key: {"value": each.value, "interval": each.interval(-1.0)}
+        for key, each in comparison.differences.items()
+        if not math.isnan(each.value)
+    }
+    names = {"leader": comparison.leader, "other": comparison.other}
+    return names | {"too_close": bool(comparison.doubt), "differences": differences}
 
 
 def _some(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import HIT_IOU, mean
 from boost_tracker.geometry import Box
-from boost_tracker.sources.base import RecordedFrame
+from boost_tracker.sources.base import SECOND, RecordedFrame
 
 TRIP_FRAMES = 30
 TRIP_BYTES = 256 * 2**20
@@ -48,11 +48,11 @@ class RoundTrips:
             if len(seen) < 2:
                 continue
             (first, start), (last, turn) = seen[0], seen[-1]
-            tracker, end = config.create(), None
+            tracker, latest, end = config.create(), stretch[last][0], None
             try:
-                tracker.init(stretch[last][0].pixels, turn)
+                tracker.init(latest.pixels, turn, 0.0)
             except ValueError:  # The box was on its way out of the frame.
                 continue
             for frame, _ in reversed(stretch[first:last]):
-                end = tracker.update(frame.pixels).box
+                end = tracker.update(frame.pixels, (latest.stamp - frame.stamp) / SECOND).box
             self._trips[config.name].append((start, end))

@@ -12,11 +12,11 @@ from itertools import chain, islice, pairwise
 import numpy as np
 
 from boost_tracker.evaluation.configs import TrackerConfig
-from boost_tracker.evaluation.metrics import Floats
+from boost_tracker.evaluation.metrics import Flags, Floats
 from boost_tracker.evaluation.protocols import PROTOCOLS, Protocol, Staged, vanish
 from boost_tracker.geometry import Box
 from boost_tracker.sources.base import SECOND, RecordedFrame
-from boost_tracker.sources.labels import Label, Labels
+from boost_tracker.sources.labels import Label, Labels, enough
 from boost_tracker.sources.sequences import Sequence, with_labels
 
 NO_BOX = Box(*[math.nan] * 4)
@@ -86,6 +86,14 @@ class Outcome:
     def truth(self) -> Floats:
         """The boxes of the labelled rows; NaN while the target is absent."""
         return np.array([label.box or NO_BOX for label in self.labels if label])
+
+    @property
+    def exact(self) -> Flags:
+        """Which of the labelled rows count for IoU: none, if too few boxes were drawn."""
+        confirmed = np.array([label.confirmed for label in self.labels if label])
+        drawn = sum(bool(label and label.box) for label in self.labels) - confirmed.sum()
+        exact: Flags = ~confirmed & enough(drawn, confirmed.sum())
+        return exact
 
 
 def run(

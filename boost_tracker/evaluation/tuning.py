@@ -3,9 +3,11 @@
 import hashlib
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
-from pathlib import Path
+from itertools import chain, islice
 from typing import Any
 
 import optuna
@@ -15,54 +17,75 @@ from optuna.distributions import (
     FloatDistribution,
     IntDistribution,
 )
-from optuna.storages.journal import JournalFileBackend, JournalStorage
-from optuna.trial import TrialState
+from optuna.storages import BaseStorage
+from optuna.trial import FrozenTrial, TrialState
 
-from boost_tracker import __version__
 from boost_tracker.evaluation.clips import OUT_OF_TIME, Clip
 from boost_tracker.evaluation.configs import TrackerConfig
-from boost_tracker.evaluation.metrics import mean
+from boost_tracker.evaluation.holdout import FINALISTS, GUARDED, MIN_GAIN, Scores, score_all
 from boost_tracker.evaluation.parallel import Failure, Workers
 from boost_tracker.options import Spec
 from boost_tracker.trackers.registry import options_class
 
-STUDY_VERSION = 1
+STUDY_VERSION = 2
 
+GUARD_WEIGHT = 3.0
+"""A rise in a guarded figure costs this many times as much as a fall in the metric."""
 CHANGES = 3
 """Most options that a trial changes in the best so far. The defaults are already tuned, so a
 point drawn from the whole space is nearly always far worse than they are."""
 
+Changes = dict[str, Any]
+"""The options that differ from the starting ones."""
+
 
 class Search:
-    """Raises `metric` on the clips, starting from `base`, whose score there is `base_score`."""
+    """Raises `metric` on the clips, from the configuration `base` with its scores there.
+
+    Attributes:
+        inherited: The journal's trials of other footage, settings or versions. Their scores say
+            nothing here, so the best of them are only tried again.
+    """
 
     def __init__(
-        self, journal: Path, base: TrackerConfig, clips: list[Clip], metric: str, base_score: float
+        self,
+        journal: BaseStorage,
+        base: TrackerConfig,
+        clips: list[Clip],
+        metric: str,
+        base_scores: Scores,
     ) -> None:
         self._tracker, self._clips, self._metric = base.tracker, clips, metric
-        specs = options_class(base.tracker).specs()
-        self._base = {name: spec.default for name, spec in specs.items()} | dict(base.options)
-        self._space = {name: _distribution(spec) for name, spec in specs.items() if spec.tune}
-        # One journal holds a study for each set-up, so scores of different footage never mix.
-        setup = __version__, base.tracker, self._base, self._space, metric
-        digest = hashlib.sha256(repr((setup, [clip.digest() for clip in clips])).encode())
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        try:
-            self._study = optuna.create_study(
-                storage=JournalStorage(JournalFileBackend(str(journal))),
-                study_name=f"boost_tracker-{STUDY_VERSION}-{digest.hexdigest()[:16]}",
-                direction="maximize",
-                load_if_exists=True,
-            )
-        except (ValueError, LookupError, TypeError):
-            raise ValueError(f"{journal} is not a tuning study; move it away") from None
+        self._base_scores = base_scores
+        options = options_class(base.tracker)
+        self._base = asdict(options.from_values(base.options))
+        self._specs = {name: spec for name, spec in options.specs().items() if spec.tune}
+        self._space = {name: distribution(spec) for name, spec in self._specs.items()}
+        # One study for each set-up. The starting score stands for the tracker's code.
+        footage = [(clip.name, clip.digest, clip.events) for clip in clips]
+        start = base_scores.of(metric).value
+        setup = base.tracker, self._base, self._space, metric, footage, f"{start:.6f}"
+        digest = hashlib.sha256(repr(setup).encode()).hexdigest()[:16]
+        self._study = optuna.create_study(
+            storage=journal,
+            study_name=f"boost_tracker-{STUDY_VERSION}-{digest}",
+            direction="maximize",
+            load_if_exists=True,
+        )
+        if not self._study.trials:
+            self._study.add_trial(self._trial({}, base_scores))
+        # Proposals come from a copy in memory, so that the journal gets one record for each trial.
         seed = len(self._study.trials)
-        self._study.sampler = optuna.samplers.TPESampler(seed=seed)
         self._random = random.Random(seed)
-        if not self._study.get_trials(states=[TrialState.COMPLETE]):
-            params = {name: self._base[name] for name in self._space}
-            first = optuna.create_trial(params=params, distributions=self._space, value=base_score)
-            self._study.add_trial(first)
+        sampler = optuna.samplers.TPESampler(seed=seed)
+        self._proposer = optuna.create_study(direction="maximize", sampler=sampler)
+        self._proposer.add_trials(self._study.trials)
+        self._tried = [self._changes(trial.params) for trial in self._study.trials]
+        self.inherited = 0
+        self._heirs: list[Changes] = []
+        for name in reversed(optuna.get_all_study_names(journal)):
+            if name != self._study.study_name:
+                self._inherit(optuna.load_study(study_name=name, storage=journal))
 
     @property
     def trials(self) -> int:
@@ -70,12 +93,22 @@ class Search:
         return len(self._study.get_trials(False, [TrialState.COMPLETE])) - 1
 
     @property
-    def best(self) -> TrackerConfig:
-        return self._config(self._study.best_params)
-
-    @property
     def best_score(self) -> float:
-        return float(self._study.best_value)
+        """The metric of the best trial."""
+        return float(self._study.best_trial.user_attrs[self._metric])
+
+    def finalists(self) -> list[TrackerConfig]:
+        """The best trials that beat the start, and then the one that an earlier run kept."""
+        start = self._study.get_trials(False)[0]
+        ahead = [t for t in _ranked(self._study)[:FINALISTS] if t.values > start.values]
+        changes = [self._changes(trial.params) for trial in ahead]
+        if (kept := self._study.user_attrs.get("kept")) and kept not in changes:
+            changes.append(kept)
+        return [self._config(each) for each in changes]
+
+    def keep(self, config: TrackerConfig) -> None:
+        """Note a result that passed, so that a longer search cannot lose it."""
+        self._study.set_user_attr("kept", self._changes(config.options))
 
     def run(
         self, workers: Workers, deadline: float, trials: int | None, report: Callable[[], object]
@@ -85,44 +118,77 @@ class Search:
         while time.time() < deadline and tried != trials:
             # Enough jobs for every worker, yet few trials that cannot learn from each other.
             wanted = -(-workers.count // len(self._clips))
-            batch = [self._ask() for _ in range(min(wanted, trials - tried if trials else wanted))]
-            jobs = [
-                partial(clip.score, self._config(trial.params), deadline)
-                for trial in batch
-                for clip in self._clips
-            ]
-            results = dict(workers.run(jobs))
-            for number, trial in enumerate(batch):
-                own = [results[number * len(self._clips) + i] for i in range(len(self._clips))]
-                values = [r.figures[self._metric] for r in own if not isinstance(r, Failure)]
-                if len(values) == len(own):
-                    self._study.tell(trial, mean(values))
-                else:
-                    # The sampler learns to avoid pruned options, and ignores failed ones.
-                    late = Failure(OUT_OF_TIME) in own
-                    self._study.tell(trial, state=TrialState.FAIL if late else TrialState.PRUNED)
+            batch = list(islice(self._untried(), min(wanted, trials - tried if trials else wanted)))
+            if not batch:
+                return
+            results = score_all(workers, list(map(self._config, batch)), self._clips, deadline)
+            for changes, scores in zip(batch, results, strict=True):
+                if scores != Failure(OUT_OF_TIME):
+                    trial = self._trial(changes, scores)
+                    self._study.add_trial(trial)
+                    self._proposer.add_trial(trial)
             tried += len(batch)
             report()
 
-    def _ask(self) -> optuna.Trial:
+    def _untried(self) -> Iterator[Changes]:
+        """First what is inherited, then the best with one change undone, then new values."""
+        best = self._changes(self._study.best_params)
+        simpler = [{k: v for k, v in best.items() if k != undone} for undone in best]
+        # A hundred proposals that were all tried already mean that the space is used up.
+        for changes in chain(self._heirs, simpler, (self._proposal() for _ in range(100))):
+            if changes not in self._tried:
+                self._tried.append(changes)
+                yield changes
+
+    def _proposal(self) -> Changes:
         count = self._random.randint(1, min(CHANGES, len(self._space)))
         free = self._random.sample(list(self._space), count)
-        self._study.enqueue_trial(
-            {k: v for k, v in self._study.best_params.items() if k not in free}
-        )
-        return self._study.ask(self._space)
+        fixed = {k: v for k, v in self._study.best_params.items() if k not in free}
+        self._proposer.enqueue_trial(fixed)
+        trial = self._proposer.ask(self._space)
+        self._proposer.tell(trial, state=TrialState.FAIL)  # The sampler ignores failed trials.
+        return self._changes(trial.params)
 
-    def _config(self, params: Mapping[str, Any]) -> TrackerConfig:
-        # Rounded before it is scored, so that the file holds exactly what was measured.
-        short = {
-            name: float(f"{value:.4g}") if isinstance(value, float) else value
-            for name, value in params.items()
-            if value != self._base[name]
-        }
-        return TrackerConfig("tuned", self._tracker, self._base | short)
+    def _inherit(self, study: optuna.Study) -> None:
+        if ranked := _ranked(study):
+            self.inherited += len(ranked) - 1
+            start = min(ranked, key=lambda trial: trial.number).params
+            for trial in ranked[:FINALISTS]:
+                moved = {k: v for k, v in trial.params.items() if v != start.get(k)}
+                self._heirs.append(self._changes(moved))
+
+    def _changes(self, params: Mapping[str, Any]) -> Changes:
+        """Those of the values that this tracker takes and does not start with."""
+        changes = {}
+        for name, value in params.items():
+            if name in self._specs and value != self._base[name]:
+                # Rounded before it is scored, so that the file holds exactly what was measured.
+                short = float(f"{value:.4g}") if isinstance(value, float) else value
+                with suppress(ValueError):
+                    changes[name] = self._specs[name].checked(name, short)
+        return changes
+
+    def _config(self, changes: Changes) -> TrackerConfig:
+        return TrackerConfig("tuned", self._tracker, self._base | changes)
+
+    def _trial(self, changes: Changes, scores: Scores | Failure) -> FrozenTrial:
+        params = {name: changes.get(name, self._base[name]) for name in self._space}
+        trial = partial(optuna.create_trial, params=params, distributions=self._space)
+        if isinstance(scores, Failure):
+            return trial(state=TrialState.PRUNED)  # The sampler learns to avoid these options.
+        figures = {key: scores.of(key).value for key in (self._metric, *GUARDED)}
+        rises = [scores.over(self._base_scores, key).value for key in GUARDED]
+        # Each change has a price, so that one which does nothing here cannot do harm elsewhere.
+        cost = GUARD_WEIGHT * sum(rise for rise in rises if rise > 0) + MIN_GAIN * len(changes)
+        return trial(value=figures[self._metric] - cost, user_attrs=figures)
 
 
-def _distribution(spec: Spec) -> BaseDistribution:
+def _ranked(study: optuna.Study) -> list[FrozenTrial]:
+    return sorted(study.get_trials(False, [TrialState.COMPLETE]), key=lambda t: -t.values[0])
+
+
+def distribution(spec: Spec) -> BaseDistribution:
+    """The values that the search may give an option."""
     if spec.low is None or spec.high is None:
         flags = (False, True) if isinstance(spec.default, bool) else (spec.default,)
         return CategoricalDistribution(spec.choices or flags)

@@ -52,5 +52,14 @@ def test_loss_and_absence_are_scored_as_defined():
 def test_recovery_is_timed_from_each_return_to_the_first_hit():
     truth = np.array([HIT, NONE, HIT, HIT, HIT, NONE, HIT, NONE, HIT], float)
     boxes = np.array([HIT, NONE, NONE, MISS, HIT, HIT, NONE, NONE, HIT], float)
-    times = metrics.recovery_times(boxes, truth, np.arange(9) / 10)
-    assert times == pytest.approx([0.2, np.nan, 0.0], nan_ok=True)
+    frames = np.arange(9)
+    found = metrics.recovery(boxes, truth, frames, frames / 10)
+    assert found == pytest.approx({"recovered": 2 / 3, "recovery_s": 0.1})
+    assert np.isnan(metrics.recovery(boxes, truth, 5 * frames, frames / 2)["recovery_s"])
+
+
+@pytest.mark.parametrize(("late", "hits", "expected"), [(14, 5, 1), (15, 5, 0), (0, 4, 0)])
+def test_a_prompt_recovery_is_five_hits_that_start_within_15_frames(late, hits, expected):
+    boxes = np.array([NONE] * late + [HIT] * hits + [MISS] * 20, float)
+    truth = np.array([HIT] * len(boxes), float)
+    assert metrics.prompt_recovery(boxes, truth, np.arange(len(boxes))) == expected

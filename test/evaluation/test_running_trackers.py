@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
@@ -32,6 +33,13 @@ def test_in_real_time_a_slow_tracker_takes_the_newest_frame(monkeypatch, cost, t
     assert np.flatnonzero(~np.isnan(result.milliseconds)).tolist() == tracked
     for row in set(range(1, 9)) - set(tracked):
         assert np.array_equal(result.boxes[row], result.boxes[row - 1])
+
+
+def test_trackers_are_given_the_frames_stamps():
+    slow = [(replace(f, stamp=2**60 + f.index * 10**8), label) for f, label in shots(3)]
+    runner = running.Runner(MEAN_SHIFT, slow[0][0], slow[0][1].box)
+    runner.step(slow[2][0])
+    assert runner.tracker._clock.interval == 0.2
 
 
 def test_a_round_trip_exposes_a_box_that_did_not_move_with_the_picture():

@@ -68,7 +68,9 @@ def add_scoring(command: argparse.ArgumentParser) -> None:
         default=0,
         help="the first pixel's number in label files: 1 for OTB's own (default: 0)",
     )
-    add("--checked-only", action="store_true", help="score no label that is only a draft")
+    drafts = command.add_mutually_exclusive_group().add_argument
+    drafts("--with-drafts", action="store_true", help="also score boxes that no person has checked")
+    drafts("--checked-only", action="store_true", help="leave those out (the default)")
     add("--jobs", type=within(int, 1, 1024), metavar="N", help="processes (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, as in tcp://host:8786")
 

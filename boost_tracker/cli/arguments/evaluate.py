@@ -12,6 +12,11 @@ from boost_tracker.cli.arguments.common import (
 
 SUMMARY = "compare trackers and settings"
 GATED_FIGURES = ("auc", "sr50", "precision", "f", "recovered")
+PROTOCOLS = (
+    *("plain", "steady", "vanish", "roll", "zoom", "night", "pan"),
+    *("cover", "cross", "blackout"),
+)
+"""Those of evaluation/protocols.py, which is too heavy to import for --help."""
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
@@ -19,6 +24,12 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     add_marking(command, "the box to start from, for footage without labels")
     add_tracking(command, several=True)
     add = command.add_argument
+    add(
+        "--protocol",
+        choices=PROTOCOLS,
+        default="plain",
+        help="a hard event to stage on the footage (default: plain, which is none)",
+    )
     add("--json", type=Path, metavar="FILE", help="every figure and curve")
     add("--report", type=Path, metavar="FILE", help="one HTML page with plots and pictures")
     add("--realtime", action="store_true", help="drop the frames that a live node would miss")
