@@ -8,6 +8,7 @@ from boost_tracker.control.following import FollowerOptions
 from boost_tracker.node_options import option_groups
 from boost_tracker.options import Options
 from boost_tracker.parameter_files import format_parameters
+from boost_tracker.ros.page.options import PageOptions
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = "scripts/env python scripts/generate_options.py"
@@ -49,6 +50,7 @@ def section(title: str, options: type[Options]) -> str:
 def options_page() -> str:
     groups = {group or "Tracker node": options for group, options in option_groups().items()}
     groups["follower"] = FollowerOptions
+    groups["Page node"] = PageOptions
     return INTRODUCTION + "".join(section(title, options) for title, options in groups.items())
 
 

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from boost_tracker import __version__
 
 COMMANDS = (
+    "live",
     "track",
     "label",
     "evaluate",

@@ -20,6 +20,11 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--out", type=Path, metavar="FILE", required=True, help="the label file to start or resume")
     add("--id", help="the target's name in the labels (default: 0)")
+    add("--draft-only", action="store_true", help="write the drafts and exit, with no page")
+    add_serving(command)
+
+
+def add_serving(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
     add("--port", type=within(int, 0, 65535), default=0, help="on 127.0.0.1 (default: a free one)")
     add("--no-browser", action="store_true", help="only print the page's address")
-    add("--draft-only", action="store_true", help="write the drafts and exit, with no page")

@@ -14,9 +14,9 @@ from boost_tracker.sources.labels import Label, fingerprint
 from boost_tracker.trackers.base import Result, Tracker
 
 # A frame's kind is one letter, which web/static/timeline.js also knows. Capitals are checked.
-DRAWN, CONFIRMED, ABSENT, CONFIRMED_LOST = b"BCAL"
-DRAFT, STILL_ABSENT, LOST = b"bal"
-UNLABELLED, UNREAD, DAMAGED = b"._x"
+KINDS = b"BCALbal._x"
+DRAWN, CONFIRMED, ABSENT, CONFIRMED_LOST = KINDS[:4]
+DRAFT, STILL_ABSENT, LOST, UNLABELLED, UNREAD, DAMAGED = KINDS[4:]
 
 UNDO_STEPS = 500
 

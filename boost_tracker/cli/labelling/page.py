@@ -1,11 +1,12 @@
 """What the labelling page can ask for. web/static/label.js is the other side."""
 
+import re
 import threading
 from itertools import count
 from typing import Any
 
 from boost_tracker.cli.labelling.doubts import least_sure
-from boost_tracker.cli.labelling.drafts import UNREAD, Drafts
+from boost_tracker.cli.labelling.drafts import KINDS, UNREAD, Drafts
 from boost_tracker.cli.labelling.frame_store import FrameStore
 from boost_tracker.cli.labelling.label_file import LabelFile
 from boost_tracker.web.server import Action, WithPicture
@@ -14,6 +15,8 @@ NEARBY = 60
 """A state has the labels of so many frames on each side, so that playing need not wait for them."""
 DOUBT_SECONDS = 0.5
 """Low scores this close together are taken to have one cause."""
+
+_RUN = re.compile("|".join(f"[{kind}]+" for kind in KINDS.decode()))
 
 State = dict[str, Any]
 
@@ -45,7 +48,7 @@ class LabelPage:
                 "file": str(self._file.path),
                 "id": self._file.id,
                 "rate": self._rate,
-                "timeline": timeline,
+                "runs": [(run[0][0], len(run[0])) for run in _RUN.finditer(timeline)],
                 "read": frames.length,
                 "checked": sum(map(timeline.count, "ABCL")),
                 "labels": {

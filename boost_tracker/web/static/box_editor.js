@@ -8,7 +8,7 @@ const HANDLE_GAP = 7;  // From the box to a handle's middle: handles lie outside
 const MOVE_GAP = 34;  // The same for the round handle that moves the box.
 const MOUSE_REACH = 11, FINGER_REACH = 24;
 const EDGE_HANDLES_FROM = 48;  // A shorter side has handles only at its corners.
-const CLICK = 3;  // A shorter drag draws nothing.
+const CLICK = 3, TAP = 12;  // A shorter drag draws nothing.
 
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
@@ -48,12 +48,13 @@ export class BoxEditor {
     this.#drag = sides
       ? { sides, from, original: this.box }
       : { sides: [1, 1], from: corner, original: [...corner, 0, 0], pressed: point };
+    this.#drag.least = event.pointerType === "touch" ? TAP : CLICK;
     this.onStart();
   }
 
   move(point) {
     const drag = this.#drag;
-    if (!drag || (!drag.box && drag.pressed && distance(point, drag.pressed) < CLICK)) return;
+    if (!drag || (!drag.box && drag.pressed && distance(point, drag.pressed) < drag.least)) return;
     const by = this.picture.toFrame(point).map((value, i) => value - drag.from[i]);
     drag.box = changed(drag.original, drag.sides, by, this.picture.size);
     this.picture.draw();

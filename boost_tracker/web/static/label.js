@@ -8,6 +8,7 @@ import { Picture, ZOOM_BUTTONS, ZOOM_KEYS } from "./picture.js";
 import { KINDS, Timeline } from "./timeline.js";
 
 const POLL_MS = 250;
+const DRAFT_POLL_MS = 50;  // While the shown frame waits for its draft.
 const FETCHED_AHEAD = 4;  // Frames, so that fetching and decoding overlap with playing.
 const REMEMBERED_DOUBTS = 500;
 
@@ -46,7 +47,7 @@ async function ask(action, fields, patienceMs) {
 
 function accept(next) {
   if (state && next.serial < state.serial) return;
-  state = next;
+  state = { ...next, timeline: next.runs.map(([letter, length]) => letter.repeat(length)).join("") };
   if (shown && shown.frame in state.labels) shown.label = state.labels[shown.frame];
 }
 
@@ -58,7 +59,7 @@ async function poll() {
       if (!seeking && (!shown || (!picture.image && isRead(frame)))) seek(frame);
     } catch { /* `render` says that the link is down. */ }
     render();
-    await sleep(POLL_MS);
+    await sleep(state?.left && !shown?.label && !linkDown ? DRAFT_POLL_MS : POLL_MS);
   }
 }
 

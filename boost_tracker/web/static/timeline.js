@@ -7,10 +7,10 @@ export const KINDS = {
   _: { colour: "unread", words: "not read yet" },
   x: { colour: "unread", words: "cannot be decoded" },
   ".": { colour: "none", words: "not labelled" },
-  b: { colour: "draft", words: "draft", legend: "draft" },
+  b: { colour: "draft", words: "draft", legend: "draft", box: "yellow" },
   a: { colour: "carried", words: "draft: still absent", legend: "still absent" },
   l: { colour: "lost", words: "draft: the tracker lost it", legend: "tracker lost it" },
-  C: { colour: "confirmed", words: "checked: confirmed", legend: "confirmed", box: "drawn" },
+  C: { colour: "confirmed", words: "checked: confirmed", legend: "confirmed", box: "green" },
   L: { colour: "absent", words: "checked: confirmed absent" },
   A: { colour: "absent", words: "checked: absent", legend: "absent" },
   B: { colour: "drawn", words: "checked: drawn", legend: "drawn" },
@@ -27,7 +27,7 @@ export class Timeline {
       if (!canvas.hasPointerCapture(event.pointerId)) return;
       onSeek(Math.floor(event.offsetX / canvas.clientWidth * this.#letters.length));
     };
-    for (const kind of Object.values(KINDS).filter((each) => each.legend).reverse()) {
+    for (const kind of [..."BCblAa"].map((letter) => KINDS[letter])) {
       const entry = document.createElement("span"), swatch = document.createElement("i");
       swatch.style.background = colour(kind.colour);
       entry.append(swatch, kind.legend);
