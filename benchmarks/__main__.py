@@ -14,7 +14,7 @@ from experiments.markdown import table
 PARTS = {
     "sizes": ("trackers", "each tracker on frames from 320x240 to 4K"),
     "boxes": ("trackers", "each tracker with boxes from 8 pixels to the whole frame"),
-    "targets": ("targets", "1 to 20 targets, on one core and on several"),
+    "targets": ("targets", "1 to 20 targets, against their trackers alone"),
     "encodings": ("images", "decoding each ROS encoding"),
     "outputs": ("images", "the debug images and the range from depth"),
     "sources": ("commands", "`track` on each kind of recording, short and long"),
@@ -23,6 +23,7 @@ PARTS = {
     "live": ("live_page", "the live page's delay over the node's, in Chromium"),
     "start": ("node", "the node's first and later starts"),
     "loads": ("node", "the node's CPU, memory and delay under each load"),
+    "rates": ("node", "the share of frames answered, with colour faster than depth"),
     "crowds": ("node", "the same for 5 to 20 targets"),
     "cameras": ("node", "the same for each frame size and kind of encoding"),
     "methods": ("node", "the same for each tracker"),

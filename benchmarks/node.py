@@ -99,10 +99,8 @@ def loads(arguments: Namespace) -> Tables:
         away = [image(pixels, 0) for pixels in clips.without_target(VGA)]
         rows.append(["1 target, lost", *_row(rig, away)])
         _mark(rig, frames[0], [clip.box])
-        k = [VGA[0], 0, VGA[0] / 2, 0, VGA[0], VGA[1] / 2, 0, 0, 1]
-        info = CameraInfo(width=VGA[0], height=VGA[1], k=list(map(float, k)))
         beside = [
-            (ros.publisher(CameraInfo, "camera_info"), info),
+            (ros.publisher(CameraInfo, "camera_info"), _calibration()),
             (ros.publisher(Image, "depth"), image(clip.depth, 0, "16UC1")),
         ]
         rows.append(["1 target, with depth", *_row(rig, frames, beside=beside)])
@@ -111,6 +109,34 @@ def loads(arguments: Namespace) -> Tables:
         ["load", *COLUMNS],
         rows,
     )
+
+
+def rates(arguments: Namespace) -> Tables:
+    clip, rows = clips.clip(VGA), []
+    frames, depth = [image(pixels, 0) for pixels in clip.frames], image(clip.depth, 0, "16UC1")
+    with _rig(arguments.tracker) as rig:
+        ros = rig.ros
+        info, depths = ros.publisher(CameraInfo, "camera_info"), ros.publisher(Image, "depth")
+        ros.matched(info, depths)
+        info.publish(_calibration())
+        _mark(rig, frames[0], [clip.box])
+        for name, lag in ("none", None), ("just after its frame", 0), ("a frame later", 1):
+            rig.answers.clear()
+            count, started, stamps = round(3 * RATE * SECONDS), time.perf_counter(), []
+            for number, frame in enumerate(clips.looped(frames, count)):
+                frame.header = header(rig.tick(1 / (3 * RATE)))
+                stamps.append(frame.header)
+                rig.camera.publish(frame)
+                if number % 3 == lag:
+                    depth.header = stamps[number - lag]
+                    depths.publish(depth)
+                ros.pause(started + (number + 1) / (3 * RATE) - time.perf_counter())
+            ros.wait(lambda last=stamps[-1]: rig.answers and rig.answers[-1].header == last)
+            found = [each for answer in rig.answers for each in answer.detections]
+            located = sum(each.results[0].pose.covariance[0] > 0 for each in found)
+            rows.append([name, f"{len(rig.answers) / count:.0%}", f"{located / count:.0%}"])
+    title = f"Colour at {3 * RATE} Hz and depth at {RATE} Hz, 640×480"
+    yield title, ["depth", "frames answered", "with a position"], rows
 
 
 def crowds(arguments: Namespace) -> Tables:
@@ -163,6 +189,11 @@ def _one_target_row(tracker: str, frames: Sequence[Any], box: Box) -> list[str]:
         return _row(rig, frames)
 
 
+def _calibration() -> CameraInfo:
+    k = [VGA[0], 0, VGA[0] / 2, 0, VGA[0], VGA[1] / 2, 0, 0, 1]
+    return CameraInfo(width=VGA[0], height=VGA[1], k=list(map(float, k)))
+
+
 def _message(pixels: clips.Pixels, encoding: str) -> Any:
     if encoding == "jpeg":
         return compressed(pixels, 0)
@@ -203,15 +234,12 @@ def _row(
     """The cells of COLUMNS, for the rig's node under these frames."""
     node = psutil.Process(rig.ros.processes[0].popen.pid)
     _publish(rig, frames, SECONDS / 3, beside)
-    helpers = node.children()
-    cpu, started = _cpu_seconds([node, *helpers]), time.perf_counter()
+    cpu, started = _cpu_seconds([node]), time.perf_counter()
     delays = _publish(rig, frames, seconds, beside)
     elapsed = time.perf_counter() - started
-    share = (_cpu_seconds([node, *helpers]) - cpu) / elapsed
+    share = (_cpu_seconds([node]) - cpu) / elapsed
     cache = float(rig.status("camera")[1]["cache (MB)"]) if rig.process else 0.0
     megabytes = node.memory_info().rss / 1e6 - cache
-    # A helper's libraries are the node's, and are counted there.
-    megabytes += sum(helper.memory_full_info().uss for helper in helpers) / 1e6
     answers = [f"{len(delays) / elapsed:.0f}", figure(statistics.median(delays)) if delays else "–"]
     return [f"{100 * share:.1f}", f"{megabytes:.0f}", *answers]
 

@@ -73,7 +73,7 @@ def nodes(context):
     )
     if not is_true("page"):
         return [tracker]
-    for_page = [{k: v} for k, v in overrides.items() if k in ("image_transport", "use_sim_time")]
+    for_page = [{"use_sim_time": is_true("use_sim_time")}] if given["use_sim_time"] else []
     for_page += [{"port": int(given["page_port"])}] if given["page_port"] else []
     page = Node(
         executable="page_node",

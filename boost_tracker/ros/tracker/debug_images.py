@@ -21,6 +21,7 @@ from boost_tracker.ros.common.parameters import given_parameters
 from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.qos import publisher
 from boost_tracker.ros.tracker.clicks import Corner
+from boost_tracker.targets.confidence import highest_confidence
 from boost_tracker.targets.target import Target
 from boost_tracker.targets.targets import Targets
 
@@ -93,14 +94,8 @@ class DebugImages:
             self._send_overlay(header, draw_overlay(frame.pixels, marks))
 
     def _publish_confidence(self, header: Any, frame: Frame, targets: Targets) -> None:
-        """Each pixel has the highest confidence of any target."""
         if _watched(self._confidence):
-            highest = np.zeros((frame.height, frame.width), np.uint8)
-            for target in targets.all.values():
-                if target.backlog:
-                    continue
-                if (values := target.tracker.confidence_map()).shape == highest.shape:
-                    np.maximum(highest, values, out=highest)
+            highest = highest_confidence(targets, frame.size)
             _send(self._confidence, self._bridge.cv2_to_imgmsg(highest, "mono8"), header)
 
     def _send_overlay(self, header: Any, canvas: NDArray[np.uint8]) -> None:

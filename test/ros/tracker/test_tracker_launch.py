@@ -21,6 +21,7 @@ ARGUMENTS = {
     "image": "front/image_raw",
     "tracker": "adaptive_linear",
     "use_sim_time": "true",
+    "page": "true",
 }
 
 
@@ -42,6 +43,9 @@ class TestLaunchedNode(unittest.TestCase):
             assert rig.status("targets")[1]["tracker"] == ARGUMENTS["tracker"]
             assert ros.get_parameters("boost_tracker", "use_sim_time") == [True]
             assert ros.node.count_subscribers("/launched/front/camera_info") == 1
+
+    def test_it_serves_the_page(self, proc_output):
+        proc_output.assertWaitFor("http://127.0.0.1:", timeout=60, stream="stdout")
 
 
 @launch_testing.post_shutdown_test()
