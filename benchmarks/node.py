@@ -234,10 +234,10 @@ def _row(
     """The cells of COLUMNS, for the rig's node under these frames."""
     node = psutil.Process(rig.ros.processes[0].popen.pid)
     _publish(rig, frames, SECONDS / 3, beside)
-    cpu, started = _cpu_seconds([node]), time.perf_counter()
+    cpu, started = _cpu_seconds(node), time.perf_counter()
     delays = _publish(rig, frames, seconds, beside)
     elapsed = time.perf_counter() - started
-    share = (_cpu_seconds([node]) - cpu) / elapsed
+    share = (_cpu_seconds(node) - cpu) / elapsed
     cache = float(rig.status("camera")[1]["cache (MB)"]) if rig.process else 0.0
     megabytes = node.memory_info().rss / 1e6 - cache
     answers = [f"{len(delays) / elapsed:.0f}", figure(statistics.median(delays)) if delays else "–"]
@@ -266,7 +266,7 @@ def _publish(
     return delays
 
 
-def _cpu_seconds(processes: Sequence[psutil.Process]) -> float:
+def _cpu_seconds(process: psutil.Process) -> float:
     """psutil counts in ticks of 10 ms, which is too coarse for an idle node."""
-    threads = (t for each in processes for t in Path(f"/proc/{each.pid}/task").glob("*/schedstat"))
+    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
     return 1e-9 * sum(int(thread.read_text().split()[0]) for thread in threads)

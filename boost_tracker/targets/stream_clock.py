@@ -2,6 +2,7 @@
 
 import statistics
 from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from boost_tracker.trackers.common.frame_clock import DEFAULT_INTERVAL
@@ -34,15 +35,17 @@ class StreamClock:
         paused: Whether a pause came before the latest frame.
     """
 
-    def __init__(self, start: Moment = UNTIMED) -> None:
+    def __init__(self, start: Moment | None = None) -> None:
+        """`start` is the latest frame's moment, if there has been one."""
         self.elapsed, self.paused = 0.0, False
         self._last, self._stepped = start, 0.0
         self._intervals = deque([DEFAULT_INTERVAL], maxlen=REMEMBERED_INTERVALS)
+        self._waits = deque([DEFAULT_INTERVAL], maxlen=REMEMBERED_INTERVALS)
 
     @property
-    def longest_gap(self) -> float:
-        """The most seconds between two frames that are no pause."""
-        return max(PAUSE_SECONDS, PAUSE_INTERVALS * statistics.median(self._intervals))
+    def longest_wait(self) -> float:
+        """Seconds without an arrival after which the camera counts as silent."""
+        return _longest_gap(self._waits)
 
     def stamp(self, moment: Moment) -> float:
         """The stamp to give a tracker: the frame's own, less the steps of the clock so far."""
@@ -50,12 +53,17 @@ class StreamClock:
 
     def tick(self, now: Moment) -> None:
         """Go on to the next frame."""
-        by_stamp, by_clock = now.stamp - self._last.stamp, now.clock - self._last.clock
-        usual, longest = statistics.median(self._intervals), self.longest_gap
+        last, self._last = self._last or now, now
+        by_stamp, by_clock = now.stamp - last.stamp, now.clock - last.clock
+        usual, longest = statistics.median(self._intervals), _longest_gap(self._intervals)
         interval = by_stamp if by_stamp > 0 else by_clock if by_clock > 0 else usual
         self.paused = min(interval, by_clock) > longest
         self.elapsed += interval if interval <= longest else usual
         if by_stamp > longest and not self.paused:
             self._stepped += by_stamp - usual
         self._intervals.append(interval)
-        self._last = now
+        self._waits.append(by_clock)
+
+
+def _longest_gap(intervals: Iterable[float]) -> float:
+    return max(PAUSE_SECONDS, PAUSE_INTERVALS * statistics.median(intervals))

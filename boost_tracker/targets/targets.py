@@ -163,6 +163,8 @@ class Targets:
             tracker = registry.load_tracker(path, self.tracker, **self._options)  # type: ignore[attr-defined]
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror or error}") from error
+        if not self.all:
+            self.clock = StreamClock()
         adopted = [target for target in self.all.values() if target.adopted]
         self._add(Target(id, tracker, self.tracker), replacing=adopted)
         return path

@@ -165,6 +165,14 @@ def test_a_clock_that_is_set_or_a_paused_bag_does_not_reach_the_tracker(scripted
     assert intervals == pytest.approx([1 / 30] * 4) and not events
 
 
+def test_a_slow_simulation_is_given_longer_before_it_counts_as_silent(scripted):
+    targets, events = marked("a")
+    assert targets.clock.longest_wait == 2
+    for step in range(1, 5):
+        targets.update(VIEW, Moment(step / 30, 3 * step))
+    assert targets.clock.longest_wait == 12 and not events
+
+
 def test_after_a_real_pause_the_target_is_lost_and_then_found():
     targets, events = marked("a")
     targets.update(VIEW, at(1))

@@ -186,7 +186,7 @@ class TrackerNode(LifecycleNode):
         self._camera.check()
         self._debug.check()
         silence = time.monotonic() - max(self._camera.heard, self._marked_at)
-        if silence > self._targets.clock.longest_gap:
+        if silence > self._targets.clock.longest_wait:
             self._interrupt("no frames come")
         self._diagnostics.publish(self._locating.summary)
 
