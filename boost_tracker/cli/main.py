@@ -17,8 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     # OpenCV would repeat, in its own words, every fault that we report.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    # On a tracker's small images and matrices, their threads would only spin.
+    # A tracker's images and matrices are too small to gain from OpenCV's or BLAS's threads.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

@@ -78,7 +78,7 @@ def _listed(arguments: Namespace, name: str) -> list[str | Path]:
 
 
 def _is_part(path: Path, whole: Path, resumed: bool) -> bool:
-    """In a source's folder, only the kinds of file that no source is made of may be replaced."""
+    """Whether `path` is the input `whole`, or footage or labels inside that folder."""
     if not path.exists():
         return False
     whole = whole.parent if whole.name == "metadata.yaml" else whole

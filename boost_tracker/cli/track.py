@@ -44,7 +44,8 @@ def run(arguments: Namespace) -> int:
     fixed_frame = world.fixed_frame if world.has_depth else None
     count = lost = 0
     with ExitStack() as stack:
-        frames = world.frames(stack.enter_context(closing(read_ahead(world.read()))))
+        read = read_ahead(world.read()) if source.compressed else world.read()
+        frames = world.frames(stack.enter_context(closing(read)))
         first = source.first_from(frames, arguments.start)
         target = _start(arguments, targets, id, first)
         tracker: Any = target.tracker  # It is saved even if `forget_after` drops the target.

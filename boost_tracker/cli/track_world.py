@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -42,7 +42,7 @@ class RecordedWorld:
             self._world = World(report=self._report)
             self._world.options, self._world.image_topic = options, source.topic.name
 
-    def read(self) -> Iterator[tuple[RecordedFrame, list[Any]]]:
+    def read(self) -> Generator[tuple[RecordedFrame, list[Any]], None, None]:
         """Each frame with the records that it needs. This may run in another thread."""
         if self._roles:
             yield from self._source.frames_with(list(self._roles))

@@ -167,7 +167,7 @@ def _raw(message: Any) -> tuple[NDArray[Any], _Layout]:
 
 
 def _rows(message: Any, layout: _Layout) -> NDArray[np.uint8]:
-    """The bytes as rows with their padding, once the sizes in the message are seen to agree."""
+    """The data as (rows, step) bytes, padding included; ValueError if the sizes disagree."""
     width, height, step = int(message.width), int(message.height), int(message.step)
     check_frame_size(width, height)
     name = f"the {width}x{height} {message.encoding} image"

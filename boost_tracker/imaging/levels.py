@@ -12,8 +12,10 @@ TAIL = 0.002
 """Share of the samples ignored at each end, so that stuck pixels do not set the window."""
 MIN_SPAN = 128.0
 """Counts. A narrower window would stretch a sensor's noise over the whole grey scale."""
-WIDEN, NARROW = 0.02, 0.002
-"""Share of the way that an end of the window moves in a frame. Clipping is the greater harm."""
+WIDEN = 0.02
+"""Share of its excess by which an end moves outward in a frame, when the scene reaches past it."""
+NARROW = 0.002
+"""The same inward. It is slower, since unused range does less harm than clipping."""
 SLACK = 0.15
 """Share of the window that may lie unused at an end before that end moves."""
 MIN_GREYS = 4
@@ -44,7 +46,7 @@ class SteadyLevels:
 
     def _follow(self, darkest: float, brightest: float, colour: bool) -> None:
         if brightest - darkest < MIN_GREYS:
-            return  # a shutter or a lens cap says nothing of the scene
+            return  # A blank frame, as behind a shutter, must not move the window.
         floor = 0.0 if colour else darkest
         low, high = self._window or (floor, brightest)
         span = max(high - low, MIN_SPAN)

@@ -43,6 +43,8 @@ class Source(ABC):
 
     stamped = False
     """Whether stamps come from the camera, and so identify frames."""
+    compressed = True
+    """Whether decoding a frame takes long enough to be worth a thread."""
 
     def __init__(self, path: Path, count: int) -> None:
         self.path = path
@@ -84,8 +86,6 @@ class Source(ABC):
             if frame.index >= start:
                 return frame
         raise ValueError(f"cannot start on frame {start}: {self.path} has {self.count} frames")
-
-    shots_from = frames_from
 
     @abstractmethod
     def rate(self) -> float:

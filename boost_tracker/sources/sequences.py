@@ -32,8 +32,6 @@ _LABEL_FILES = (
     "gt.txt",
     "annotations.xml",
 )
-# GOT-10k's and LaSOT's: a 1 for each frame in which the target cannot be seen.
-_ABSENCE_FILES = ("absence.label", "full_occlusion.txt", "out_of_view.txt")
 
 
 @dataclass(frozen=True)
@@ -76,8 +74,8 @@ class Sequence:
             self, path=self.path.absolute(), labels=self.labels and self.labels.absolute()
         )
 
-    def read_labels(self, checked_only: bool = False) -> Labels:
-        """The labels, from their file or topic. `checked_only` leaves out a tracker's drafts."""
+    def read_labels(self) -> Labels:
+        """The labels, from their file or topic."""
         path = self.labels or self.path
         if self.labels_topic or _is_bag(path):
             bag = open_bag(path)
@@ -86,14 +84,7 @@ class Sequence:
             return read_label_topic(bag, self.labels_topic, self.id)
         if self.labels is None:
             raise ValueError(f"{self.path} has no labels")
-        labels = read_labels(path, self.origin, self.id)
-        for file in map(path.with_name, _ABSENCE_FILES if path.name == "groundtruth.txt" else ()):
-            if file.exists():
-                flags = file.read_bytes().replace(b",", b" ").split()
-                if len(flags) != len(labels.rows):
-                    raise ValueError(f"{file} has {len(flags)} flags for {len(labels.rows)} labels")
-                labels.rows.update({i: Label(None) for i, flag in enumerate(flags) if flag == b"1"})
-        return labels.without_drafts() if checked_only else labels
+        return read_labels(path, self.origin, self.id)
 
 
 def with_labels(source: Source, labels: Labels) -> Iterator[tuple[RecordedFrame, Label | None]]:
@@ -104,16 +95,16 @@ def with_labels(source: Source, labels: Labels) -> Iterator[tuple[RecordedFrame,
             pass
         labels.check_fit(source)
     started, stamps = False, dict[int, int]()
-    for shot in source:
-        label = labels.at(shot, source)
-        if label and labels.by_stamp and stamps.setdefault(shot.stamp, shot.index) != shot.index:
+    for frame in source:
+        label = labels.at(frame, source)
+        if label and labels.by_stamp and stamps.setdefault(frame.stamp, frame.index) != frame.index:
             raise ValueError(
-                f"frames {stamps[shot.stamp]} and {shot.index} of {source.path} have the same "
+                f"frames {stamps[frame.stamp]} and {frame.index} of {source.path} have the same "
                 "stamp, so labels need frame numbers"
             )
         started = started or bool(label and label.box)
         if started:
-            yield shot, label
+            yield frame, label
     labels.check_fit(source)
     if not started:
         raise ValueError(f"{labels.name} has no box for any frame of {source.path}")

@@ -40,10 +40,11 @@ from boost_tracker.sources.sequences import open_bag
 
 TICK_SECONDS = 0.002
 SETTLE_SECONDS = 0.5
-"""For a match to reach the other side, and for the box to get there before its frame."""
+"""Time for DDS to finish matching, and for a message to arrive before the next step."""
 ANSWER_SECONDS = 5.0
-"""The node answers no frame that it cannot decode, so no wait for an answer is longer."""
+"""The longest wait for a frame's results, which never come if the node cannot decode it."""
 TF_QUEUE = 1000
+"""Messages. A second of tf is sent at once before the first frame."""
 _STAMP = slice(4, 12)
 """Where a serialised message that starts with a header has its stamp."""
 

@@ -47,12 +47,12 @@ class BagCamera(Source):
             topic = pictures[0].name if len(pictures) == 1 else None
         self.topic = bag.choose(CAMERA_TYPES, topic, "image", flag)
         super().__init__(bag.path, bag.topics[self.topic])
-        self.warnings = bag.warnings
+        self.warnings, self.compressed = bag.warnings, self.topic.type != IMAGE_TYPES[0]
 
     @property
     def transport(self) -> str | None:
         """The node's `image_transport` for these messages; None for a video codec."""
-        if self.topic.type == IMAGE_TYPES[0]:
+        if not self.compressed:
             return "raw"
         is_video = _codec(self.topic, self.bag.first_message(self.topic))
         return None if is_video else "compressed"

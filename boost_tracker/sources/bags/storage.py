@@ -102,7 +102,7 @@ def payload(record: Record) -> bytes:
 
 
 def _decompressed(stream: BinaryIO, compression: str) -> Any:
-    """Unpacked as it is read, so that a small chunk that claims to be huge costs no memory."""
+    """A stream that unpacks as it is read, so that a size limit can stop it early."""
     if compression not in _DECOMPRESSORS:
         raise ValueError(f"unknown compression {compression!r}")
     return _DECOMPRESSORS[compression](stream)
