@@ -206,12 +206,13 @@ class TrackerNode(LifecycleNode):
         """A frame's way: the world, the trackers, boxes that waited for it, and the outputs."""
         started, targets, header = time.perf_counter(), self._targets, cached.message.header
         self._announcer.stamp = nanoseconds_of(header)
+        scene = None
         if targets.all or self._requests.marking.waiting:
             frame = self._camera.decoded(cached)
             scene = self._locating.scene(header, frame)
             targets.track(frame, cached.moment, scene)
             self._requests.marking.start_waiting()
-            targets.report(scene)
+        targets.report(scene)
         self._outputs.publish(header, targets)
         self._locating.publish(header, targets)
         self._announcer.settle()

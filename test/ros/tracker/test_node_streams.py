@@ -9,6 +9,7 @@ from harness import image
 from rclpy.qos import qos_profile_sensor_data
 from rig import FIRST, NODE, SECOND, assert_on, compressed, first_at, view
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import String
 
 from boost_tracker.ros.common.stamps import seconds_of
 
@@ -88,6 +89,10 @@ def test_an_id_that_moves_to_another_object_is_first_absent(rig):
     rig.mark("a", SECOND)
     assert not rig.show(view())
     assert_on(rig.show(view())["a"], SECOND)
+    rig.send("drop", String(data="a"), "Dropped")
+    assert not rig.show(view())
+    rig.mark("a", FIRST)
+    assert_on(rig.show(view())["a"], FIRST)
 
 
 def test_yuv_frames_that_were_compressed_to_grey_are_named(rig):
