@@ -26,6 +26,8 @@ WAIT_SECONDS = 0.25
 """The longest that a viewer's request waits for news."""
 WATCHED_SECONDS = 3.0
 """So long after the last request, nobody is taken to be looking."""
+ENABLE_SECONDS = 2.0
+"""The follower is enabled only from a page whose news is no older than this."""
 KEPT_EVENTS = 50
 CONFIDENCE_OPACITY = 0.6
 
@@ -89,11 +91,11 @@ class LiveView:
         self._targets: Mapping[str, TargetStatus] = {}
         self._primary: str | None = None
         self._events: deque[dict[str, Any]] = deque(maxlen=KEPT_EVENTS)
-        self._asked = self._asked_confidence = -math.inf
+        self._asked = self._asked_confidence = self._stopped = -math.inf
 
     @property
     def actions(self) -> list[Action]:
-        return [self.view, self.mark, self.drop, self.save, self.recall, self.enable]
+        return [self.view, self.mark, self.drop, self.save, self.recall, self.enable, self.stop]
 
     @property
     def watched(self) -> bool:
@@ -175,8 +177,19 @@ class LiveView:
     def recall(self, id: str) -> None:
         self._answering(id, lambda: self._controls.request("recall", id))
 
-    def enable(self, enabled: bool) -> None:
-        self._controls.enable_follower(enabled)
+    def enable(self, clock: float) -> None:
+        """`clock` is that of the viewer's last answer.
+
+        A request that a bad link held up must not start the robot later, least of all after a stop.
+        """
+        earliest = max(self._stopped, time.monotonic() - ENABLE_SECONDS)
+        if not isinstance(clock, float) or not clock > earliest:
+            raise ValueError("the request came too late, or after a stop; press Enable again")
+        self._controls.enable_follower(True)
+
+    def stop(self) -> None:
+        self._stopped = time.monotonic()
+        self._controls.enable_follower(False)
 
     def _answering(self, id: str, request: Callable[[], None]) -> None:
         """A refusal here is shown as the tracker's own are."""
@@ -189,6 +202,7 @@ class LiveView:
     def _status(self, after_event: int) -> dict[str, Any]:
         return {
             "title": self._title,
+            "clock": time.monotonic(),
             "problem": self.problem,
             "follower": self.follower,
             "interval": statistics.median_low(self._intervals or [0]),

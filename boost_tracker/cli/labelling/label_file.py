@@ -21,6 +21,9 @@ def claimed(path: Path) -> Iterator[Callable[[str], None]]:
     Yields a function that takes the page's address, for their message. The lock is the kernel's, so
     it ends with the process.
     """
+    if path.exists() and not path.is_file():  # A pipe or a device holds no work.
+        yield lambda url: None
+        return
     target = path.resolve()
     lock_path = target.with_name(f".{target.name}.lock")
     while True:

@@ -189,7 +189,7 @@ async function finish() {
     finished = true;
     linkDown = message = "";
   } catch (error) {
-    message = `Not finished: ${error.message}`;
+    message = error instanceof NoLink ? "Finish got no answer." : `Not finished: ${error.message}.`;
   }
 }
 
@@ -226,7 +226,8 @@ function describe() {
 }
 
 function hint(kind) {
-  if (finished) return `Saved in ${state.file}. You can close this page.`;
+  const outcome = state.checked ? `Saved in ${state.file}` : "Nothing is checked";
+  if (finished) return `${outcome}. You can close this page.`;
   if (state.finishing) return `Finishing: ${state.left} frames are still to be tracked.`;
   if (!state.checked && kind === ".") return "Drag a box round the target.";
   return { l: "The tracker lost it", A: "Absent", L: "Absent", a: "Still absent", _: "Not read yet", x: "Cannot be decoded" }[kind] ?? "";

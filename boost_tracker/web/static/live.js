@@ -167,7 +167,7 @@ function render() {
 // Keys and buttons
 
 function stop() {
-  if (!$("follower").hidden) request("enable", { enabled: false }, "THE ROBOT MAY NOT HAVE STOPPED", Infinity);
+  if (!$("follower").hidden) request("stop", {}, "THE ROBOT MAY NOT HAVE STOPPED", Infinity);
 }
 
 const ACTIONS = {
@@ -179,7 +179,7 @@ const ACTIONS = {
     $("name").value = number;
   },
   recall: () => request("recall", { id: chosenId() }, "Not recalled"),
-  enable: () => request("enable", { enabled: true }, "Not enabled"),
+  enable: () => request("enable", { clock: status.clock }, "Not enabled"),
   stop,
 };
 bindControls(Object.keys(ACTIONS), { ...ZOOM_KEYS, c: "confidence" }, (name, event) => {
