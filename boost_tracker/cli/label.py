@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
         server = None if arguments.draft_only else stack.enter_context(PageServer(arguments.port))
         if server:
             note_address(server.url)
-        config = inputs.contender(arguments.tracker, inputs.parameters(arguments))
+        config = inputs.tracker_config(arguments.tracker, inputs.parameters(arguments))
         source, earlier = inputs.one_source(arguments), earlier_work(arguments.out, arguments.id)
         if arguments.draft_only and not (arguments.roi or earlier):
             raise ValueError("--draft-only needs --roi")

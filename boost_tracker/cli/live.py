@@ -32,7 +32,7 @@ CATCH_UP_SECONDS = 0.01
 
 def run(arguments: Namespace) -> int:
     parameters = inputs.parameters(arguments)
-    config = inputs.contender(arguments.tracker, parameters)
+    config = inputs.tracker_config(arguments.tracker, parameters)
     options = NodeOptions.among(parameters)
     # A camera's address often holds its password.
     title = arguments.source.rpartition("@")[2] if "://" in arguments.source else arguments.source

@@ -6,6 +6,7 @@ from contextlib import closing
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
+import numpy as np
 import pytest
 from browser import serving
 from recordings import ROI, box_in, cli, footage, read_rows, write_bag, write_images, write_video
@@ -14,6 +15,7 @@ from boost_tracker import create_tracker
 from boost_tracker.cli.labelling.drafts import Drafts
 from boost_tracker.cli.labelling.frame_store import FrameStore
 from boost_tracker.geometry import Box
+from boost_tracker.sources.fingerprints import matches
 from boost_tracker.sources.image_folders import ImageFolder
 from boost_tracker.sources.label_files import read_labels
 
@@ -181,6 +183,23 @@ def test_the_labels_of_another_video_are_not_resumed(tmp_path, video, out, capsy
     assert draft(other, out, "--roi", ROI) == 1
     assert "another recording" in capsys.readouterr().err
     assert out.read_bytes() == before
+
+
+def test_nor_are_those_of_another_take_from_the_same_fixed_camera(tmp_path, video, out, capsys):
+    assert draft(video, out, "--roi", ROI) == 0
+    assert draft(write_video(tmp_path / "other.avi", FRAMES[:5] + FRAMES[:4:-1]), out) == 1
+    assert "another recording" in capsys.readouterr().err
+
+
+def test_a_speck_of_strong_colour_does_not_make_its_own_recording_another(tmp_path):
+    frame = np.random.default_rng(0).integers(0, 2, (64, 64, 3), np.uint8) * 255
+    with closing(FrameStore(ImageFolder(write_images(tmp_path / "i", [frame] * 3), 30))) as frames:
+        while frames.read_next():
+            pass
+        drafts = Drafts(frames, create_tracker("mean_shift"), {})
+        for place in range(60):
+            drafts.draw(0, (place, place, 1, 1))
+            assert matches(drafts.rows[0].footage, frame)
 
 
 def test_a_version_1_file_is_resumed_whole(video, out):

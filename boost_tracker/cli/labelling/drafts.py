@@ -7,10 +7,14 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from boost_tracker.cli.labelling.frame_store import FrameStore
 from boost_tracker.geometry import Box, checked_box
 from boost_tracker.sources.base import SECOND
-from boost_tracker.sources.labels import Label, fingerprint
+from boost_tracker.sources.fingerprints import fingerprint
+from boost_tracker.sources.labels import Label
 from boost_tracker.trackers.base import Result, Tracker
 
 # A frame's kind is one letter, which web/static/timeline.js also knows. Capitals are checked.
@@ -19,6 +23,8 @@ DRAWN, CONFIRMED, ABSENT, CONFIRMED_LOST = KINDS[:4]
 DRAFT, STILL_ABSENT, LOST, UNLABELLED, UNREAD, DAMAGED = KINDS[4:]
 
 UNDO_STEPS = 500
+FINGERPRINT_SIDE = 16
+"""Pixels. JPEG can change a smaller patch of strong colours until its own frame does not match."""
 
 _CHECKED = re.compile(b"[A-Z]")
 _NOT_FOUND = Result(None, 0.0)
@@ -84,7 +90,7 @@ class Drafts:
         pixels = self._frames.pixels(index)
         inside = None if box is None else checked_box(box, pixels.shape[1], pixels.shape[0])
         stamp, score = self._frames.stamps[index], float(inside is not None)
-        self._edit(index, Label(inside, True, stamp, score, True, fingerprint(pixels)), True)
+        self._edit(index, Label(inside, True, stamp, score, True, _footage(pixels, inside)), True)
 
     def confirm(self, index: int, shown: object) -> None:
         """A person agrees with this frame's draft, which they saw as the box `shown`, or None."""
@@ -166,7 +172,8 @@ class Drafts:
             result = _NOT_FOUND
         if self._tracked < index:
             return None
-        return Label(result.box, False, stamps[index], result.score, False, fingerprint(pixels))
+        footage = _footage(pixels, result.box)
+        return Label(result.box, False, stamps[index], result.score, False, footage)
 
     def _first_known(self) -> int:
         """The first frame on which a person has said where the target is; -1 with none."""
@@ -213,6 +220,12 @@ class Drafts:
 
     def _extend(self, index: int) -> None:
         self.kinds.extend([UNREAD] * (index + 1 - len(self.kinds)))
+
+
+def _footage(pixels: NDArray[np.uint8], box: Box | None) -> str:
+    if box:
+        box = Box.around(*box.centre, max(box.w, FINGERPRINT_SIDE), max(box.h, FINGERPRINT_SIDE))
+    return fingerprint(pixels, box)
 
 
 def _kind(label: Label, after_absence: bool) -> int:
