@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 _PACKAGES = {
-    "av": "av>=12",
+    "av": "av>=17",
     "distributed": "dask[distributed]",
     "joblib": "joblib>=1.3",
     "numba": "numba>=0.57,!=0.58.0",
