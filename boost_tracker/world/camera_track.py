@@ -88,8 +88,7 @@ class CameraTrack:
         if self.ranged is None:
             return Location(bearing, None, angles)
         layer = self.ranged.layer
-        # The centre of a box that also holds something else may lie on that.
-        u, v = (layer.box if self._range.is_shared(box) else box).centre
+        u, v = self._range.centre(box, layer)
         point = camera.point(u, v, layer.z, size)
         sigma, pixels = max(layer.sigma, LEAST_RANGE_ERROR * layer.z), CENTRE_ERROR * box.area**0.5
         covariance = camera.covariance(u, v, layer.z, sigma, size, pixels)

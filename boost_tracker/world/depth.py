@@ -33,6 +33,8 @@ FRAME_GAP = 0.2
 """Seconds. After longer than this, a range no longer continues the last one."""
 WATCH = 1.0
 """Seconds for which the place where the target vanished is watched for occluders."""
+SLIVER = 0.25
+"""With less of its usual area in view beside a distractor, the target's middle is unknown."""
 PROBES = 12
 """Samples along a side of a box that is weighed as evidence."""
 ABSENT = -6.0
@@ -48,6 +50,8 @@ class _Memory:
     layer: Layer
     box: Box
     colours: NDArray[np.float64]
+    area: float
+    """Pixels times the range squared, when nothing else was in its box."""
     seconds: float
 
 
@@ -87,7 +91,7 @@ class TargetRange:
         if (memory := self._memory) is None:
             found = None if box is None else _clear_winner(find_layers(pixels, box, depth, None))
             if box is not None and found is not None:
-                self._memory = _Memory(found, box, found.colours, seconds)
+                self._memory = _Memory(found, box, found.colours, _area(found, box), seconds)
             return found
         if box is None and seconds - memory.seconds > WATCH:
             return None
@@ -109,15 +113,22 @@ class TargetRange:
             apart = not any(layer is each for each in possible)
             if apart and (in_front or layer.likeness(memory.colours) > ALIKE):
                 self._distractors.add(layer)
-        if box is not None and found is not None:
-            self._distractors.all = [d for d in self._distractors.all if not d.covers(found)]
-            colours = memory.colours + LEARNING_RATE * (found.colours - memory.colours)
-            self._memory, self.approach = _Memory(found, box, colours, seconds), 0.0
+        if box is None or found is None:
+            return None
+        self._distractors.all = [each for each in self._distractors.all if not each.covers(found)]
+        area = _area(found, box)
+        if self._is_shared(box):
+            if area < SLIVER * memory.area:
+                return None
+            area = memory.area
+        colours = memory.colours + LEARNING_RATE * (found.colours - memory.colours)
+        self._memory, self.approach = _Memory(found, box, colours, area, seconds), 0.0
         return found
 
-    def is_shared(self, box: Box) -> bool:
-        """Whether a distractor reaches into this box."""
-        return any(box.intersection(each.box).area for each in self._distractors.all)
+    def centre(self, box: Box, layer: Layer) -> tuple[float, float]:
+        """The box's centre, or the surface's where the box's may lie on something else."""
+        on_surface = layer.box.distance(Box(*box.centre, 0, 0)) < 1
+        return (box if on_surface and not self._is_shared(box) else layer.box).centre
 
     def evidence(
         self, box: Box, size: tuple[int, int], depth: NDArray[Any], seconds: float
@@ -144,6 +155,9 @@ class TargetRange:
             return ABSENT * (1 - possible)
         # The wider the gate, the more of the room falls into it by chance.
         return PRESENT * min(seen / expected, 1.0) * math.exp(memory.seconds - seconds)
+
+    def _is_shared(self, box: Box) -> bool:
+        return any(box.intersection(each.box).area for each in self._distractors.all)
 
     def _gate(self, memory: _Memory, seconds: float) -> tuple[float, float]:
         """The ranges that the target could have reached. They hold also if tf has jumped."""
@@ -176,6 +190,10 @@ class TargetRange:
             if abs(layer.z - last.z) <= SAME_DEPTH * last.z and layer.share > last.share / 2
         ]
         return _clear_winner(alike or unmoved)
+
+
+def _area(layer: Layer, box: Box) -> float:
+    return layer.share * box.area * layer.z**2
 
 
 def _clear_winner(layers: list[Layer]) -> Layer | None:

@@ -14,6 +14,8 @@ from boost_tracker.world.silhouette import Cloud, Silhouette
 
 HORIZON = 1.0
 """Seconds for which a target that is not measured is predicted."""
+MEMORY = 4.0
+"""Seconds unmeasured after which its old motion says nothing, and the filter starts anew."""
 
 
 class RangedBox(NamedTuple):
@@ -50,7 +52,7 @@ class FixedTrack:
         measured = self._silhouette.measure(Cloud.around(box, layer, image, camera, size), pose)
         if measured is None:
             return
-        if self._filter is None or stamp - self._filter.stamp > HORIZON:
+        if self._filter is None or stamp - self._filter.stamp > MEMORY:
             self._filter = MotionFilter(measured, stamp)
         else:
             self._filter.correct(measured, stamp)

@@ -1,39 +1,38 @@
 """A target's position and velocity, by a Kalman filter with interacting multiple models (IMM)."""
 
+import math
 from collections import deque
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from boost_tracker.world.silhouette import Measurement
 
-MANOEUVRES = np.array([0.02, 0.4, 8.0])
-"""Each constant-velocity model's white acceleration, in m²/s³: steady, turning and swerving."""
-SWITCHES = 1.0
+MODELS = np.array([(0.001, 0.01), (0.003, 0.8), (3.0, 0.0)])
+"""Each model's white acceleration (m²/s³) and white jerk (m²/s⁵): steady, turning and swerving."""
+ACCELERATION_TIME = 1.0
+"""Seconds in which an acceleration dies away, as in Singer's model."""
+SHARES = np.array([0.6, 0.39, 0.01])
+"""How much of the time each model holds."""
+SWITCHES = 0.3
 """How often in a second the target changes from one model to another."""
-VERTICAL = 0.2
+VERTICAL = 0.1
 """The share of that acceleration along the fixed frame's z: most things keep their height."""
 FIRST_SPEED = 1.5
 """The standard deviation of a new target's velocity, in m/s."""
-FIRST_NOISE = 0.005
+FIRST_NOISE = 0.004
 """A measurement's standard deviation as a share of the range, until it has been measured."""
 LEAST_NOISE = 0.0005
 NOISE_MEMORY = 20
 """The measurements over which the noise is averaged."""
-BIAS = np.array([0.005, 0.03, 0.015])
+BIAS = np.array([0.004, 0.02, 0.012])
 """The error that no averaging removes, as a share of the range, the width and the height."""
 OUTLIER = 30.0
 """The squared Mahalanobis distance past which no model explains a measurement."""
 
 _AXES = np.diag([1.0, 1.0, VERTICAL])
-_DRIFT = np.eye(6, k=3)
-_SPREAD = np.array(
-    [
-        np.kron(block, _AXES)
-        for block in ([[1 / 3, 0], [0, 0]], [[0, 1 / 2], [1 / 2, 0]], [[0, 0], [0, 1]])
-    ]
-)
-"""The process noise's terms in t³, t² and t."""
+_EYE = np.eye(3)
 
 
 class MotionFilter:
@@ -49,14 +48,14 @@ class MotionFilter:
         self._noise = np.full(3, FIRST_NOISE**2)
         self._noise_samples = 2
         self.stamp, self._doubted = stamp, False
-        self._start(first, stamp)
+        self._start(first, np.zeros(3), stamp)
 
     def predict(self, stamp: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Position and velocity (6,) at a time, and their covariance (6, 6). Changes nothing."""
         weights, states, covariances = self._advanced(stamp - self.stamp)
         mean, covariance = _merged(weights[:, None], states, covariances)
         covariance[0, :3, :3] += self._bias
-        return mean[0], covariance[0]
+        return mean[0, :6], covariance[0, :6, :6]
 
     def correct(self, measured: Measurement, stamp: float) -> None:
         """Use a measurement that is later than the last. Two outliers in a row start anew."""
@@ -68,7 +67,7 @@ class MotionFilter:
         self._learn_noise(measured, stamp)
         if distances.min() > OUTLIER:
             if self._doubted:
-                self._start(measured, stamp)
+                self._start(measured, weights @ states[:, 3:6], stamp)
             else:
                 self._doubted = True
             return
@@ -77,14 +76,14 @@ class MotionFilter:
         self._covariances = covariances - gains @ spread @ gains.transpose(0, 2, 1)
         weights = weights * np.exp(-distances / 2) / np.sqrt(np.linalg.det(spread))
         self._weights = weights / weights.sum()
-        self._bias = _along(measured, (BIAS * measured.size) ** 2 + measured.doubt**2)
+        self._bias = _along(measured, (BIAS * measured.size) ** 2 + measured.bias**2)
         self.stamp, self._doubted = stamp, False
 
-    def _start(self, measured: Measurement, stamp: float) -> None:
-        count, covariance = len(MANOEUVRES), np.eye(6) * FIRST_SPEED**2
+    def _start(self, measured: Measurement, velocity: NDArray[np.float64], stamp: float) -> None:
+        count, covariance = len(MODELS), np.diag(np.repeat([0, FIRST_SPEED**2, 1.0], 3))
         covariance[:3, :3] = self._covariance(measured)
-        self._weights = np.full(count, 1 / count)
-        self._states = np.tile([*measured.point, 0, 0, 0], (count, 1))
+        self._weights = SHARES
+        self._states = np.tile([*measured.point, *velocity, 0, 0, 0], (count, 1))
         self._covariances = np.tile(covariance, (count, 1, 1))
         self._bias = _along(measured, (BIAS * measured.size) ** 2)
         self._recent = deque([(stamp, measured.point)], maxlen=3)
@@ -92,19 +91,18 @@ class MotionFilter:
 
     def _advanced(self, seconds: float) -> tuple[NDArray[np.float64], ...]:
         """Each model's weight, state and covariance, mixed and then moved on by this long."""
-        count, span = len(MANOEUVRES), abs(seconds)
+        count, span = len(MODELS), abs(seconds)
         changed = 1 - np.exp(-SWITCHES * max(span, 1e-3))
-        joint = self._weights[:, None] * (np.eye(count) * (1 - changed) + changed / count)
+        joint = self._weights[:, None] * (np.eye(count) * (1 - changed) + changed * SHARES)
         weights = joint.sum(axis=0)
         states, covariances = _merged(joint / weights, self._states, self._covariances)
-        step = np.eye(6) + seconds * _DRIFT
-        noise = span**3 * _SPREAD[0] + span * seconds * _SPREAD[1] + span * _SPREAD[2]
-        covariances = step @ covariances @ step.T + MANOEUVRES[:, None, None] * noise
+        step, noise = _dynamics(round(seconds, 3))
+        covariances = step @ covariances @ step.T + noise
         return weights, states @ step.T, covariances
 
     def _covariance(self, measured: Measurement) -> NDArray[np.float64]:
         variances = np.maximum(self._noise, LEAST_NOISE**2) * measured.size[0] ** 2
-        return _along(measured, variances + measured.doubt**2)
+        return _along(measured, variances + measured.noise**2)
 
     def _learn_noise(self, measured: Measurement, stamp: float) -> None:
         """From how far each measurement lies off the line through its two neighbours."""
@@ -115,10 +113,29 @@ class MotionFilter:
         share = (between - start) / (end - start)
         off = measured.axes @ (first + share * (last - first) - middle) / measured.size[0]
         variances = off**2 / (1 + share**2 + (1 - share) ** 2)
+        if measured.noise.min() > measured.size[0] * math.sqrt(self._noise.max()):
+            return  # that is the occluder's doing, not the sensor's
         self._noise_samples = min(self._noise_samples + 1, NOISE_MEMORY)
         # Limited to three deviations, so that one sharp turn is not taken for noise.
         limit = 9 * np.maximum(self._noise, LEAST_NOISE**2)
         self._noise += (np.minimum(variances, limit) - self._noise) / self._noise_samples
+
+
+@lru_cache(maxsize=64)
+def _dynamics(seconds: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The transition (9, 9) over this long, and each model's process noise (models, 9, 9)."""
+    t, tau = seconds, ACCELERATION_TIME
+    kept = math.exp(-t / tau)
+    step = [[1, t, tau * (t - tau * (1 - kept))], [0, 1, tau * (1 - kept)], [0, 0, kept]]
+    t = abs(t)
+    by_acceleration = [[t**3 / 3, t**2 / 2, 0], [t**2 / 2, t, 0], [0, 0, 0]]
+    by_jerk = [
+        [t**5 / 20, t**4 / 8, t**3 / 6],
+        [t**4 / 8, t**3 / 3, t**2 / 2],
+        [t**3 / 6, t**2 / 2, t],
+    ]
+    noises = np.tensordot(MODELS, [by_acceleration, by_jerk], 1)
+    return np.kron(step, _EYE), np.kron(noises, _AXES[None])
 
 
 def _along(measured: Measurement, variances: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -21,6 +21,8 @@ SIDE = 64
 WINDOW = 1.4
 """The window is the box grown by this, so that it holds the outline though the box is off."""
 MIN_SAMPLES = 20
+STRAYS = 0.01
+"""The share of a body's points that may lie beyond each of its edges: flying pixels."""
 MIN_THICKNESS = 0.05
 """Share of the range within which points belong to the body, however small it is: depth's noise."""
 STEEP = 0.8
@@ -41,14 +43,14 @@ class Cloud(NamedTuple):
         metres: (n,) depths, with 0 in holes and outside the frame.
         outside: (n,) whether a sample lies outside the frame.
         seed: (3,) a point on the target.
-        sides: The shorter and the longer side of the target as it is seen, in metres.
+        side: The shorter side of the target as it is seen, in metres.
     """
 
     rays: NDArray[Any]
     metres: NDArray[Any]
     outside: NDArray[np.bool_]
     seed: NDArray[Any]
-    sides: tuple[float, float]
+    side: float
 
     @classmethod
     def around(
@@ -59,8 +61,8 @@ class Cloud(NamedTuple):
         metres = np.where(outside, 0, grid.metres(depth).ravel())
         seed = np.array(camera.point(*layer.box.centre, layer.z, size))
         scale = layer.z * camera.width / size[0] / camera.fx
-        sides = min(layer.box.w, layer.box.h) * scale, max(box.w, box.h) * scale
-        return cls(camera.rays(*grid).reshape(3, -1), metres, outside, seed, sides)
+        side = min(layer.box.w, layer.box.h) * scale
+        return cls(camera.rays(*grid).reshape(3, -1), metres, outside, seed, side)
 
 
 class Measurement(NamedTuple):
@@ -70,69 +72,103 @@ class Measurement(NamedTuple):
         point: (3,) metres.
         axes: (3, 3) unit rows: away from the camera, to its left, and up.
         size: (3,) metres along those: the range, the width and the height.
-        doubt: (3,) the standard deviation that hidden edges add along them.
+        noise: (3,) the standard deviation that occlusion adds along them, in this image alone.
+        bias: (3,) that which it adds for as long as it lasts.
     """
 
     point: NDArray[np.float64]
     axes: NDArray[np.float64]
     size: NDArray[np.float64]
-    doubt: NDArray[np.float64]
+    noise: NDArray[np.float64]
+    bias: NDArray[np.float64]
 
 
 class Silhouette:
     """Remembers how large a target is, so that one edge in view gives its middle."""
 
     def __init__(self) -> None:
-        self._halves = {1: 0.0, 2: 0.0}
+        self._halves = np.zeros(3)
         self._last: NDArray[np.float64] | None = None
+        self._occlusion = np.zeros(2)
 
     def measure(self, cloud: Cloud, pose: Transform) -> Measurement | None:
         """`pose` takes the optical frame into the fixed one. None if too little is in view."""
         axes = _axes(cloud.seed, pose)
         turn = axes @ pose.rotation
-        rays, seed = turn @ cloud.rays, turn @ cloud.seed
-        points, (short, long) = rays * cloud.metres, cloud.sides
-        thickness = max(short / 2, MIN_THICKNESS * seed[0])
-        # The seed may be at any height of a body that leans, or is seen from above.
-        body = abs(points[0] - seed[0]) < thickness
-        body &= (abs(points[1] - seed[1]) < long) & (cloud.metres > 0)
-        if np.count_nonzero(body) < MIN_SAMPLES:
+        rays = turn @ cloud.rays
+        points = rays * cloud.metres
+        if (body := _body(points, turn @ cloud.seed, cloud.side)) is None:
             return None
-        bottom, top = _extent(points[2, body])
-        above = body & (points[2] >= bottom + FOOT * (top - bottom))
-        ahead, aside = float(np.median(points[0, above])), points[1, above]
-        edges = {1: _extent(aside), 2: (bottom, top)}
-        middle = np.array([ahead, aside.mean(), (bottom + top) / 2])
-
-        nearer = (cloud.metres > 0) & (points[0] < seed[0] - thickness)
-        on_floor = abs(points[2] - bottom) < FOOT / 2 * (top - bottom)
-        blocked = cloud.outside | (nearer & ~on_floor)
-        flat = rays * (ahead / np.maximum(rays[0], 1e-6))  # where each ray meets the body's plane
-        doubt = np.zeros(3)
+        middle, bottom, top = body.middle, body.low[2], body.high[2]
         last = middle if self._last is None else axes @ (self._last - pose.translation)
-        for axis, (low, high) in edges.items():
-            start, end = edges[3 - axis]
-            beside = (flat[3 - axis] >= start) & (flat[3 - axis] <= end)
-            band = BAND * max(high - low, 2 * self._halves[axis])
-            low_hidden, high_hidden = (
-                _mostly(blocked[beside & (abs(flat[axis] - centre) < band / 2)])
-                for centre in (low - band / 2, high + band / 2)
-            )
-            half, known = (high - low) / 2, self._halves[axis]
+        blocked = (cloud.metres > 0) & (points[0] < body.low[0])
+        if bottom < last[2] - self._halves[2] * (1 - 2 * FOOT) or self._last is None:
+            # It reaches as low as before, so what lies level with its foot is the floor.
+            blocked &= abs(points[2] - bottom) > FOOT / 2 * (top - bottom)
+        blocked |= cloud.outside
+        flat = rays * (middle[0] / np.maximum(rays[0], 1e-6))  # the rays in the body's plane
+
+        missing, noise = np.zeros(3), np.zeros(3)
+        for axis in 1, 2:
+            half, known = (body.high[axis] - body.low[axis]) / 2, self._halves[axis]
+            low_hidden, high_hidden = _hidden_edges(body, axis, flat, blocked, max(half, known))
             if not (low_hidden or high_hidden):
                 self._halves[axis] = known + LEARNING_RATE * (half - known) if known else half
                 continue
-            missing = max(known - half, 0.0)
-            self._halves[axis] = half + missing
+            lacking = missing[axis] = max(known - half, 0.0)
+            self._halves[axis] = half + lacking
             if low_hidden and high_hidden:
-                middle[axis] = min(max(last[axis], middle[axis] - missing), middle[axis] + missing)
-                doubt[axis] = missing
+                middle[axis] += min(max(last[axis] - middle[axis], -lacking), lacking)
+                noise[axis] = lacking
             else:
-                middle[axis] += missing if high_hidden else -missing
-                doubt[axis] = missing / 4
-        self._last = middle @ axes + pose.translation
-        size = np.array([ahead, 2 * self._halves[1], 2 * self._halves[2]])
-        return Measurement(self._last, axes, size, doubt)
+                middle[axis] += lacking if high_hidden else -lacking
+
+        # While an edge moves across the body, the middle of what is left moves too, along all axes.
+        close = (abs(flat[1] - middle[1]) < self._halves[1] * (1 + 2 * BAND)) & (
+            abs(flat[2] - middle[2]) < self._halves[2]
+        )
+        occlusion = 2 * np.array([_share(blocked[close]) * self._halves[1], missing[1]])
+        noise = np.maximum(noise, abs(occlusion - self._occlusion).max())
+        self._last, self._occlusion = middle @ axes + pose.translation, occlusion
+        size = np.array([middle[0], *2 * self._halves[1:]])
+        return Measurement(self._last, axes, size, noise, missing / 4)
+
+
+class _Body(NamedTuple):
+    """The part of a target that is in view: (3,) metres ahead, left and up from the camera."""
+
+    middle: NDArray[np.float64]
+    low: tuple[float, float, float]
+    high: tuple[float, float, float]
+
+
+def _body(points: NDArray[Any], seed: NDArray[Any], side: float) -> _Body | None:
+    """Of (3, n) points, those in an upright slab through the seed."""
+    widest = max(side / 2, MIN_THICKNESS * seed[0])
+    rough = points[0, (abs(points[0] - seed[0]) < widest) & (points[0] > 0)]
+    if len(rough) < MIN_SAMPLES:
+        return None
+    # The slab's back is drawn in to the body's own spread, to leave out a wall close behind it.
+    near, ahead, far = _quantiles(rough, 0.25, 0.5, 0.75)
+    back = ahead + min(max(far - near, 0.4 * widest), widest)
+    body = points[:, (points[0] > max(ahead - widest, 0)) & (points[0] <= back)]
+    bottom, top = _quantiles(body[2], STRAYS, 1 - STRAYS)
+    body = body[:, body[2] >= bottom + FOOT * (top - bottom)]
+    right, left = _quantiles(body[1], STRAYS, 1 - STRAYS)
+    middle = np.array([ahead, body[1].mean(), (bottom + top) / 2])
+    return _Body(middle, (ahead - widest, right, bottom), (ahead + widest, left, top))
+
+
+def _hidden_edges(
+    body: _Body, axis: int, flat: NDArray[Any], blocked: NDArray[np.bool_], half: float
+) -> list[bool]:
+    """Whether the view is blocked beyond the body's low and its high edge along an axis."""
+    other, band = 3 - axis, BAND * half
+    beside = (flat[other] >= body.low[other]) & (flat[other] <= body.high[other])
+    return [
+        _share(blocked[beside & (abs(flat[axis] - centre) < band)]) > 0.5
+        for centre in (body.low[axis] - band, body.high[axis] + band)
+    ]
 
 
 def _axes(seed: NDArray[Any], pose: Transform) -> NDArray[np.float64]:
@@ -146,12 +182,12 @@ def _axes(seed: NDArray[Any], pose: Transform) -> NDArray[np.float64]:
     return np.array([sight, left, np.cross(sight, left)])
 
 
-def _extent(values: NDArray[Any]) -> tuple[float, float]:
-    """The least and the greatest value, past the outermost 1% on each side: flying pixels."""
-    rank = len(values) // 100
-    low, high = np.partition(values, (rank, -1 - rank))[[rank, -1 - rank]]
-    return float(low), float(high)
+def _quantiles(values: NDArray[Any], *shares: float) -> list[float]:
+    """By nearest rank."""
+    ranks = [round(share * (len(values) - 1)) for share in shares]
+    found: list[float] = np.partition(values, ranks)[ranks].tolist()
+    return found
 
 
-def _mostly(flags: NDArray[np.bool_]) -> bool:
-    return bool(np.count_nonzero(flags) > len(flags) / 2)
+def _share(flags: NDArray[np.bool_]) -> float:
+    return np.count_nonzero(flags) / max(len(flags), 1)
