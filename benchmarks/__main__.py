@@ -19,6 +19,8 @@ PARTS = {
     "outputs": ("images", "the debug images and the range from depth"),
     "sources": ("commands", "`track` on each kind of recording, short and long"),
     "commands": ("commands", "each command"),
+    "sensors": ("world", "the node's CPU and delay with depth, tf and a detector"),
+    "placing": ("world", "the node's errors of position and velocity, in simulated scenes"),
     "playback": ("label_page", "the labelling page's frame rate, in Chromium"),
     "live": ("live_page", "the live page's delay over the node's, in Chromium"),
     "start": ("node", "the node's first and later starts"),
@@ -37,7 +39,7 @@ LONG_PARTS = {
 The function takes the arguments, yields a title, a header and rows for each table, and exits with a
 message if something that must hold does not.
 """
-NEED_ROS = ("live_page", "node", "soak")
+NEED_ROS = ("live_page", "node", "soak", "world")
 
 
 def main(argv: list[str] | None = None) -> None:

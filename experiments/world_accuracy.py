@@ -120,6 +120,10 @@ def figures(runs: Iterable[Sequence[Outcome]]) -> dict[str, float]:
     return {name: summary(name, found) if found else math.nan for name, found in values.items()}
 
 
+def cells(found: dict[str, float]) -> list[str]:
+    return ["–" if math.isnan(value) else f"{value:.2f}" for value in found.values()]
+
+
 def run(inputs: Inputs, output: Output) -> None:
     rows, seeds = [], range(inputs.seeds or 10)
     for scene in SCENES:
@@ -129,7 +133,6 @@ def run(inputs: Inputs, output: Output) -> None:
             *[("fusion", True), ("fooled box", True)] * strangers,
         ]:
             found = figures(follow(Filming(scene, seed, twin), tracker) for seed in seeds)
-            cells = ["–" if math.isnan(value) else f"{value:.2f}" for value in found.values()]
-            rows.append([scene + ", by a twin" * twin, tracker, *cells])
+            rows.append([scene + ", by a twin" * twin, tracker, *cells(found)])
     header = ["Scene", "Box", *COLUMNS.values()]
     output.table("world_accuracy", "A simulated person in the fixed frame", header, rows)

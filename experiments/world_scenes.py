@@ -74,6 +74,14 @@ class Filming:
         story = Story(Thing("person", 1.7, self._route(person)), SECONDS, others, walls)
         self.scene = Scene(width, width * 3 // 4, seed % 2, story, self._mount, DEPTH_NOISE)
 
+    @classmethod
+    def still(cls, scene: Scene) -> "Filming":
+        """Any scene, from a camera that does not move."""
+        filming = cls("walk", 0)
+        filming.scene, filming._mount = scene, None
+        filming._base, filming._yaw = 0 * filming._base, 0 * filming._yaw
+        return filming
+
     @property
     def info(self) -> Any:
         """The fields of a CameraInfo."""
@@ -91,11 +99,12 @@ class Filming:
         )
 
     def __iter__(self) -> Iterator[Take]:
-        for index in range(round(SECONDS * RATE)):
+        for index in range(round(self.scene.story.duration * RATE)):
             seconds, base = index / RATE, self._base[4 * index]
             pose = Pose2(base.real, base.imag, self._yaw[4 * index])
-            pitch = self._mount.pitch + 0.02 * math.sin(7 * seconds)
-            self.scene.optical = self._mount._replace(pitch=pitch).matrix
+            if self._mount is not None:
+                pitch = self._mount.pitch + 0.02 * math.sin(7 * seconds)
+                self.scene.optical = self._mount._replace(pitch=pitch).matrix
             view, matrix = self.scene.view(seconds, pose), pose.matrix @ self.scene.optical
             sec, nanosec = divmod(round((START + seconds) * 1e9), 10**9)
             header = SimpleNamespace(

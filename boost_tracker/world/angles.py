@@ -10,7 +10,7 @@ from boost_tracker.world.location import Angles
 
 SMOOTHING = 0.05
 """Seconds. The time constant of the angles' rates: short, as they are in a control loop."""
-STEADY = 0.2
+STEADY = 0.1
 """That of the target's direction in the fixed frame, which the camera's turns do not disturb."""
 GAP = 1.5
 """Seconds with no value after which a rate is measured anew."""

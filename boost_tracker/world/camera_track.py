@@ -94,7 +94,7 @@ class CameraTrack:
         covariance = camera.covariance(u, v, layer.z, sigma, size, pixels)
         self._place = None
         if now.pose is not None:
-            radius = max(box.w, box.h) / 2 * layer.z * camera.width / size[0] / camera.fx
+            radius = min(box.w, box.h) / 2 * layer.z * camera.width / size[0] / camera.fx
             self._place = _Place(now.pose.apply(point), layer.z, radius, now.seconds)
         return Location(bearing, Position(point, covariance), angles)
 
@@ -156,7 +156,7 @@ class CameraTrack:
 
 
 class _Place(NamedTuple):
-    """The target's last point in the fixed frame, with its range, half its size, and the time."""
+    """The target's last point in the fixed frame, with its range, half its width, and the time."""
 
     point: NDArray[np.float64]
     z: float

@@ -19,7 +19,7 @@ SWITCHES = 0.3
 """How often in a second the target changes from one model to another."""
 VERTICAL = 0.1
 """The share of that acceleration along the fixed frame's z: most things keep their height."""
-FIRST_SPEED = 1.5
+FIRST_SPEED = 10.0
 """The standard deviation of a new target's velocity, in m/s."""
 FIRST_NOISE = 0.004
 """A measurement's standard deviation as a share of the range, until it has been measured."""

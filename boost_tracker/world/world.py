@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -18,6 +17,7 @@ from boost_tracker.world.location import Estimate, Location
 from boost_tracker.world.options import WorldOptions
 from boost_tracker.world.transforms import (
     RESTART,
+    Transform,
     TransformBuffer,
     TransformError,
     TransformLate,
@@ -77,6 +77,7 @@ class World:
         self.soon_ready = False
         self._report = report
         self._info: Any = None
+        self._late = ""
         self._clock = FrameClock()
         self._setting: object = None
         self._tracks: WeakKeyDictionary[Named, CameraTrack] = WeakKeyDictionary()
@@ -99,9 +100,7 @@ class World:
         self._setting = setting
         if (camera := self._camera()) is None:
             return None
-        pose = None
-        with suppress(TransformError):
-            pose = self.transforms.lookup(self.options.fixed_frame, header.frame_id, stamp, AHEAD)
+        pose = self._pose(header)
         exposure = Exposure(frame, camera, self._depth(header, frame), pose, stamp, self._clock.now)
         pending: list[_Pending] = []
         if last is None or stamp != last:
@@ -118,10 +117,10 @@ class World:
             try:
                 if by_id := self._estimate(header, pending):
                     ready.append((header, by_id))
-            except TransformLate as error:
-                self.soon_ready = error.seconds <= LATE
-                if not self.soon_ready:
-                    self._report("transform", f"No odometry yet: {error}")
+            except TransformLate:
+                self.soon_ready = not self._late
+                if self._late:
+                    self._report("transform", f"No odometry yet: {self._late}")
                 if abs((self._clock.stamp or 0.0) - stamp_of(header)) < MAX_WAIT:
                     break
             except TransformError as error:
@@ -157,6 +156,17 @@ class World:
         if text != self.unplaced:
             self._report("fixed_frame", text)
         self.unplaced = text
+
+    def _pose(self, header: Any) -> Transform | None:
+        """Only for the search. What is wrong with tf is reported once a position needs it."""
+        self._late, frames = "", (self.options.fixed_frame, header.frame_id)
+        try:
+            return self.transforms.lookup(*frames, stamp_of(header), AHEAD)
+        except TransformLate as error:
+            self._late = str(error) if error.seconds > LATE else ""
+        except TransformError:
+            pass
+        return None
 
     def _camera(self) -> Camera | None:
         if self._info is None:

@@ -13,8 +13,9 @@ from vision_msgs.msg import Detection2DArray
 
 from boost_tracker.geometry import Box
 from boost_tracker.ros.tracker.outputs import RosTypes
-from boost_tracker.targets.messages import Messages, box_of
+from boost_tracker.targets.messages import Messages, box_of, frame_of
 from boost_tracker.trackers.base import Result
+from boost_tracker.world.location import Angles, Estimate
 
 RESULTS = {"a": Result(Box(10, 20, 31, np.float32(40)), np.float32(0.5)), "b": Result(None, 0.1)}
 
@@ -32,6 +33,29 @@ def test_rclpy_and_rosbags_build_the_same_message():
     assert deserialize_message(wire, Detection2DArray) == live
     (found,) = live.detections
     assert (found.id, found.bbox.center.position.x, box_of(found)) == ("a", 25.5, (10, 20, 31, 40))
+
+
+def test_rclpy_and_rosbags_build_the_same_odometry_transforms_and_angles():
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    stamped = store.deserialize_cdr(serialize_message(header(12.5)), "std_msgs/msg/Header")
+    estimate = Estimate(np.arange(3), -np.arange(3), np.diag(np.arange(1.0, 7)), False)
+    for kind, arguments in (
+        ("angles", [Angles(1, 2, 3, 4)]),
+        ("transforms", ["/odom", {"a": estimate}]),
+        ("odometry", ["/odom", "a", estimate]),
+    ):
+        stored = getattr(Messages(store.types), kind)(stamped, *arguments)
+        live = getattr(Messages(RosTypes()), kind)(header(12.5), *arguments)
+        wire = bytes(store.serialize_cdr(stored, stored.__msgtype__))
+        assert deserialize_message(wire, type(live)) == live
+    assert live.header == header(12.5, "odom") and live.twist.twist.linear.z == -2
+    assert (live.pose.covariance[7], live.twist.covariance[7]) == (2, 5)
+
+
+def test_each_id_has_a_tf_frame_of_its_own_under_the_nodes_name():
+    assert frame_of("/robot/boost_tracker", "0") == "robot/boost_tracker/0"
+    frames = {frame_of("/node", id) for id in ("a/b", "a b", "a_b", "a%2Fb", "ä")}
+    assert len(frames) == 5 and all(f.count("/") == 1 and f.isascii() for f in frames)
 
 
 def test_a_rotated_box_is_read_as_the_upright_one_around_it():

@@ -96,3 +96,13 @@ def test_an_unusable_calibration_is_refused_with_its_cause(message, cause):
 def test_only_the_word_rect_in_a_topic_means_rectified():
     assert all(map(names_rectified, ["/a/image_rect_color", "/a/rect/image", "/image_rectified"]))
     assert not any(map(names_rectified, ["/image_corrected", "/image_unrectified", "/direct/raw"]))
+
+
+@pytest.mark.parametrize(("model", "d"), LENSES)
+def test_the_rays_of_a_grid_are_those_of_its_pixels(model, d):
+    camera, shares = Camera.from_info(info(model, d)), np.linspace(0.01, 0.99, 7)
+    rays = camera.rays(shares, shares[:5])
+    for row, column in np.ndindex(5, 7):
+        ray = rays[:, row, column]
+        exact = camera.bearing(640 * shares[column], 480 * shares[row], SIZE)
+        assert math.dist(ray / math.hypot(*ray), exact) < 0.002
