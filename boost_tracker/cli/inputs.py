@@ -11,6 +11,8 @@ from boost_tracker.parameter_files import read_parameters
 from boost_tracker.sources.base import Source
 from boost_tracker.sources.sequences import Sequence, find_sequences, open_recording
 
+_NAMED = 50
+
 
 def one_source(arguments: Namespace) -> Source:
     return open_recording(arguments.source, arguments.topic, arguments.rate)
@@ -21,7 +23,8 @@ def sequences(arguments: Namespace, paths: list[Path], labels: list[Path]) -> li
     skipped: list[Path] = []
     found = find_sequences(paths, skipped.append)
     if left_out := [str(path) for path in skipped if path not in (*labels, *paths)]:
-        warn([f"left out, as no recording of its own: {', '.join(left_out)}"])
+        more = f", and {len(left_out) - _NAMED} more" if len(left_out) > _NAMED else ""
+        warn([f"left out, as no recording of its own: {', '.join(left_out[:_NAMED])}{more}"])
     if labels:
         found = list({sequence.path: sequence for sequence in found}.values())
         if len(labels) != len(found):

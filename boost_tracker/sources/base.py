@@ -72,7 +72,8 @@ class Source(ABC):
             problems = [f"{self.path} has no usable frame: {reason}", *self.warnings.values()]
             raise ValueError("; ".join(problems))
         if seen < self.count:
-            self.warnings["short"] = f"{self.path}: only {seen} of {self.count} frames are readable"
+            share = f"{seen - skipped} of {self.count}"
+            self.warnings["short"] = f"{self.path}: only {share} frames are readable"
         self.count = seen
 
     def frames_from(self, start: int) -> tuple[RecordedFrame, Iterator[RecordedFrame]]:

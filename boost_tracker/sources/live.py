@@ -92,12 +92,14 @@ def _streamed(address: str, device_format: str | None) -> Iterator[RecordedFrame
     require("reading a camera or a stream", "av")
     import av
 
-    from boost_tracker.sources.videos import stream_frames, video_stream
+    from boost_tracker.sources.videos import ANY_TITLE, stream_frames, video_stream
 
     # A camera's address often holds its password.
     name = address.rpartition("@")[2]
     try:
-        with av.open(address, format=device_format, timeout=SILENT_SECONDS) as container:
+        with av.open(
+            address, format=device_format, timeout=SILENT_SECONDS, **ANY_TITLE
+        ) as container:
             stream = video_stream(container)
             # Only a file behind a URL has a length, and needs to be held to its own pace.
             is_file = bool(container.duration)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ _ENCODERS = {
     ".webm": ("libvpx-vp9", "yuv420p", {"deadline": "realtime", "cpu-used": "8", "crf": "30"}),
     ".avi": ("mjpeg", "yuvj420p", {"qmax": "4"}),
 }
+ANY_TITLE: Any = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+"""For `av.open`, which before PyAV 19 refuses a file whose metadata is not UTF-8."""
 _MAX_GAP = 100_000
 """Frames. A longer gap is a damaged stamp, and counting it out would take for ever."""
 _BT601 = 6
@@ -66,10 +69,10 @@ class Video(Source):
 
 
 def is_video(path: Path) -> bool:
-    """Whether FFmpeg finds a video in this file."""
+    """Whether FFmpeg finds more than one picture in this file."""
     try:
-        with _opened(path):
-            return True
+        with _opened(path) as stream:
+            return len(list(islice(_packets(stream, lambda _: None), 2))) == 2
     except ValueError:
         return False
 
@@ -169,7 +172,7 @@ def _opened(path: Path) -> Iterator[Any]:
         try:
             # A playlist on the disk must not make FFmpeg fetch anything.
             only_files = {"protocol_whitelist": "file"}
-            container = av.open(path.resolve(), container_options=only_files)
+            container = av.open(path.resolve(), container_options=only_files, **ANY_TITLE)
             stream = video_stream(stack.enter_context(container))
         except (av.FFmpegError, ValueError) as error:
             cause = getattr(error, "strerror", error)

@@ -137,10 +137,11 @@ def test_a_folder_gives_whatever_track_reads_and_names_the_rest(tmp_path, capsys
     write_video(write_sequence(tmp_path / "seq", 3) / "other.avi", FRAMES)
     (tmp_path / "unknown.svo").write_bytes(bytes(range(256)))
     (tmp_path / "empty").mkdir()
+    Image.new("L", (8, 8)).save(tmp_path / "still.gif")
     skipped = []
     names = [sequence.name for sequence in find_sequences([tmp_path], skipped.append)]
     assert names == ["a.ts", "b.h264", "c.FLV", "mixed", "d.mp4", "seq"]
-    assert {path.name for path in skipped} == {"other.avi", "unknown.svo", "empty"}
+    assert {path.name for path in skipped} == {"other.avi", "unknown.svo", "empty", "still.gif"}
     assert open_recording(tmp_path / "mixed").count == 12
     cli("evaluate", tmp_path, "--roi", ROI, "--tracker", "mean_shift", "--jobs", 1)
     assert str(tmp_path / "unknown.svo") in capsys.readouterr().err

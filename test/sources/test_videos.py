@@ -99,6 +99,12 @@ def test_a_video_that_does_not_state_its_length_is_like_any_other(tmp_path, name
     assert len(read_rows(tmp_path / "l.csv")) == 30
 
 
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = encode_video(tmp_path / "v.avi", FRAMES[:3], "mjpeg")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert len(list(open_recording(path))) == 3
+
+
 def test_a_phones_portrait_video_is_upright(tmp_path):
     frame = np.zeros((48, 64, 3), np.uint8)
     frame[:16, :16] = 255
