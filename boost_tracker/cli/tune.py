@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
     from boost_tracker.evaluation.tuning import Search
 
     parameters = inputs.parameters(arguments)
-    base = inputs.contender(arguments.tracker, parameters)
+    base = inputs.tracker_config(arguments.tracker, parameters)
     base.create()  # Kernels compile once here, not in every worker.
     path = arguments.out.with_name(f"{arguments.out.name}.study")
     with Workers(arguments.jobs, arguments.scheduler) as workers:

@@ -17,7 +17,7 @@ from boost_tracker.imaging.frame import Frame
 PICTURES = 3
 """For each tracker on each sequence."""
 WIDTH, HEIGHT = 600, 400
-"""A picture's size in pixels: large enough that `draw_box` takes a pen that shows."""
+"""A picture's largest size, in pixels."""
 CONTEXT = 3.5
 """A picture shows this many times the target's box."""
 MAX_ZOOM = 6.0
@@ -64,11 +64,11 @@ def close_up(frame: Frame, boxes: dict[Colour, Box]) -> NDArray[np.uint8]:
     w, h = min(WIDTH / zoom, frame.width), min(HEIGHT / zoom, frame.height)
     x, y = np.clip(Box.around(*focus.centre, w, h)[:2], 0, (frame.width - w, frame.height - h))
     region = Box(x, y, w, h)
-    picture = _view(frame, region, zoom, boxes)
+    picture = _view(frame, region, zoom, boxes, pen=3)
     if region.area < frame.bounds.area / 2 or any(
         not box.intersection(region).area for box in boxes.values()
     ):
-        inset = _view(frame, frame.bounds, whole * INSET, {(255, 255, 255): region} | boxes)
+        inset = _view(frame, frame.bounds, whole * INSET, {(255, 255, 255): region} | boxes, pen=2)
         cv2.rectangle(inset, (0, 0, inset.shape[1], inset.shape[0]), (255, 255, 255))
         # In the corner that is furthest from the target.
         (rows, columns), (across, down) = inset.shape[:2], np.less(focus.centre, region.centre)
@@ -77,12 +77,13 @@ def close_up(frame: Frame, boxes: dict[Colour, Box]) -> NDArray[np.uint8]:
     return picture
 
 
-def _view(frame: Frame, region: Box, zoom: float, boxes: dict[Colour, Box]) -> NDArray[np.uint8]:
+def _view(frame: Frame, region: Box, zoom: float, boxes: dict[Colour, Box], pen: int) -> NDArray[np.uint8]:
     canvas = frame.crop(region, max(round(region.w * zoom), 1), max(round(region.h * zoom), 1))
     for colour, box in boxes.items():
         x, y, w, h = Box(box.x - region.x, box.y - region.y, box.w, box.h).scaled(zoom)
-        # No smaller than can be seen.
-        draw_box(canvas, Box.around(x + w / 2, y + h / 2, max(w, 5), max(h, 5)), colour)
+        # Outside the box, so that the line hides nothing of a small target.
+        corners = (round(x) - pen, round(y) - pen), (round(x + w) + pen, round(y + h) + pen)
+        cv2.rectangle(canvas, *corners, colour, pen)
     return canvas
 
 

@@ -75,7 +75,7 @@ def test_a_second_run_is_refused_and_a_killed_one_takes_its_workers_along(capsys
                         yield worker
 
         try:
-            wait_until(lambda: STUDY.exists() and STUDY.read_bytes().count(b"\n") > 12, 120)
+            wait_until(lambda: STUDY.exists() and STUDY.read_bytes().count(b'"state":1') > 4, 120)
             workers = psutil.Process(first.pid).children(recursive=True)
             second = tune(1)
             first.kill()
