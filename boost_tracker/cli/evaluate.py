@@ -21,7 +21,9 @@ def run(arguments: Namespace) -> int:
     if arguments.report:
         require("--report", "matplotlib", "jinja2")
     parameters = inputs.parameters(arguments)
-    named = (inputs.tracker_config(spec, parameters, peers=True) for spec in arguments.tracker or [None])
+    named = (
+        inputs.tracker_config(spec, parameters, peers=True) for spec in arguments.tracker or [None]
+    )
     configs = list({config.name: config for config in named}.values())
     sequences = inputs.sequences(arguments, arguments.sources, arguments.labels)
     if (arguments.roi or arguments.start) and all(sequence.labelled for sequence in sequences):

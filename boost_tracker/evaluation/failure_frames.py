@@ -11,7 +11,7 @@ from boost_tracker.evaluation.metrics import Flags, Verdict, has_box, ious, verd
 from boost_tracker.evaluation.running import Labelled, Outcome
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.compressed import as_jpeg
-from boost_tracker.imaging.drawing import OTHER, PRIMARY, Colour, draw_box
+from boost_tracker.imaging.drawing import OTHER, PRIMARY, Colour
 from boost_tracker.imaging.frame import Frame
 
 PICTURES = 3
@@ -77,7 +77,9 @@ def close_up(frame: Frame, boxes: dict[Colour, Box]) -> NDArray[np.uint8]:
     return picture
 
 
-def _view(frame: Frame, region: Box, zoom: float, boxes: dict[Colour, Box], pen: int) -> NDArray[np.uint8]:
+def _view(
+    frame: Frame, region: Box, zoom: float, boxes: dict[Colour, Box], pen: int
+) -> NDArray[np.uint8]:
     canvas = frame.crop(region, max(round(region.w * zoom), 1), max(round(region.h * zoom), 1))
     for colour, box in boxes.items():
         x, y, w, h = Box(box.x - region.x, box.y - region.y, box.w, box.h).scaled(zoom)

@@ -122,7 +122,7 @@ def score_sequence(
         if trips:
             score = _without_labels(outcome, result, trips.figures(name))
         else:
-            score = _against_labels(outcome, result, settings.protocol)
+            score = against_labels(outcome, result, settings.protocol)
         if settings.realtime:
             score.figures["dropped"] = metrics.mean(np.isnan(result.milliseconds[1:]))
         score.figures |= metrics.speed(score.milliseconds)
@@ -161,7 +161,8 @@ def total(scores: Iterable[Score]) -> Score:
     return Score(figures | metrics.speed(times), means, times, tallies)
 
 
-def _against_labels(outcome: Outcome, result: Run, protocol: str) -> Score:
+def against_labels(outcome: Outcome, result: Run, protocol: str = "plain") -> Score:
+    """One run's figures, curves and timeline."""
     rows, truth, exact = np.array(outcome.labelled), outcome.truth, outcome.exact
     boxes = result.boxes[rows]
     figures = metrics.accuracy(boxes, truth, exact)

@@ -94,7 +94,17 @@ def read_labels(
         rows |= dict.fromkeys(_absent_frames(path, length), Label(None))
     shapes = " and ".join(sorted(content.shapes - {""})) or "x, y, w, h"
     convention = f"{content.dialect}{shapes}, {('zero', 'one')[origin]}-based"
-    return Labels(str(path), rows, convention, id, by_stamp, length, tuple(columns), warnings)
+    return Labels(
+        str(path),
+        rows,
+        convention,
+        id,
+        by_stamp,
+        length,
+        tuple(columns),
+        warnings,
+        content.blank_tail,
+    )
 
 
 @dataclass
@@ -113,6 +123,7 @@ class _Content:
     targets: dict[str, list[tuple[str, range, Label | None]]] = field(default_factory=dict)
     shapes: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
+    blank_tail: int = 0
     _spellings: dict[str, str] = field(default_factory=dict)
 
     def add(self, id: str, place: str, keys: range | None, label: Label | None) -> None:
@@ -175,6 +186,7 @@ def _text(path: Path) -> _Content:
             "from 1 as MOT does, give it an id column and name it gt.txt"
         )
     for line, cells in rows:
+        content.blank_tail = 0 if "".join(cells).strip() else content.blank_tail + 1
         try:
             _add_row(content, f"line {line}", cells, first)
         except ValueError as error:
@@ -188,10 +200,11 @@ def _is_mot(path: Path, columns: list[str], rows: list[Row]) -> bool:
     if columns:
         foreign = {"frame", "id"} <= set(columns) and not {"stamp", "checked"} & set(columns)
         return foreign and (named or "visibility" in columns or columns[6::3] == ["conf", "z"])
-    width = len([cell for cell in rows[0][1] if cell.strip()]) if rows else 0
+    first = rows[0][1] if rows else []
+    width = max((count for count, cell in enumerate(first, 1) if cell.strip()), default=0)
     if named and width == 8:
         raise ValueError("8 values could be MOT's or a polygon; add a header that names them")
-    return (width in (9, 10) or (named and width in (6, 7))) and not rows[0][1][0].startswith("m")
+    return (width in (9, 10) or (named and width in (6, 7))) and not first[0].startswith("m")
 
 
 def _frame_of(columns: list[str], row: Row) -> int | None:

@@ -26,6 +26,7 @@ _ALIASES = {
 _MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-")
 _COMMENT = re.compile(r"^ *[#%]+(?!N/A) *")
 _THOUSANDS = re.compile(r"[1-9],[0-9]{3}")
+_THOUSANDS_POINT = re.compile(r"[1-9]\.[0-9]{3}")
 _RULE = re.compile(r"[-=_*~+|:—– ]*")
 
 Row = tuple[int, list[str]]
@@ -78,6 +79,7 @@ def _rows(lines: Iterable[str], delimiter: str, before: int) -> Iterator[Row]:
     if delimiter in " \t":
         lines = (line.strip(" \r\n") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    doubt, marks = "", {"," if delimiter == ";" else ""}
     for cells in reader:
         if len(cells) == 1:
             # Benchmarks mix separators within one file.
@@ -89,6 +91,14 @@ def _rows(lines: Iterable[str], delimiter: str, before: int) -> Iterator[Row]:
             )
         if cells and cells != [""] and not _COMMENT.match(cells[0]) and not _is_rule(cells):
             yield before + reader.line_num, cells
+            for cell in cells if delimiter in ";\t" and "." not in marks else ():
+                if _THOUSANDS_POINT.fullmatch(cell):
+                    doubt = doubt or f"line {before + reader.line_num}: the point in {cell!r}"
+                elif _is_value(cell):
+                    marks |= {".", ","} & set(cell)
+    # Where commas may be the decimal marks, and nothing else shows that points are.
+    if doubt and "," in marks and "." not in marks:
+        raise ValueError(f"{doubt} could mark thousands or decimals; write numbers as in 1234.5")
 
 
 def number(cell: str) -> float:

@@ -62,6 +62,8 @@ class Labels:
     columns: tuple[str, ...] = ()
     """The names in the file's header."""
     warnings: list[str] = field(default_factory=list)
+    blank_tail: int = 0
+    """Of `length`, the empty rows at the end: absences, or what a spreadsheet left there."""
     left_out: int = 0
     """How many drafts `for_scoring` has taken out."""
     _keys: list[int] = field(init=False, repr=False)
@@ -136,7 +138,7 @@ class Labels:
     def fit(self, frames: int) -> bool:
         """Whether these can be the labels of a source with so many frames."""
         if self.length:
-            return self.length == frames
+            return frames in (self.length, self.length - self.blank_tail)
         return self.by_stamp or max(self._keys[-1:], default=-1) < frames
 
     def check_fit(self, source: Source) -> None:

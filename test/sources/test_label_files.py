@@ -75,6 +75,7 @@ def test_one_based_corners_are_moved_and_the_convention_is_stated(read):
         ("", "no labels"),
         ("x,y,w,h\n", "no labels"),
         ('"1,041",2,3,4', "line 1: .* thousands or decimals"),
+        ("1.041;2;3,5;4", "line 1: .* thousands or decimals"),
         ("0,10,20,30,40\n", "line 1: 5 values"),
         ("cx,cy,w,h\n1,2,3,4\n", "line 1 .* names x, y, w and h"),
         ("1,2,3,4\n1,2,x,4\n", "line 2: 'x' is not a number"),
@@ -114,6 +115,12 @@ def test_a_row_with_no_area_is_unlabelled_with_one_warning(tmp_path):
     assert (labels.fit(5), labels.fit(4)) == (True, False)
     (warning,) = labels.warnings
     assert "line 2" in warning
+
+
+def test_empty_rows_at_the_end_are_absences_only_if_there_are_frames_for_them(read):
+    labels = read(CLEAN + ",,,\n,,,\n")
+    assert [labels.fit(frames) for frames in range(2, 7)] == [False, True, False, True, False]
+    assert boxes(read("1.041;2;3.5;4")) == {0: (1.041, 2, 3.5, 4)}
 
 
 def test_lasots_own_file_is_read(data):
