@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from boost_tracker.geometry import Box
 from boost_tracker.sources.base import RecordedFrame, Source
-from boost_tracker.sources.fingerprints import fingerprint as fingerprint
 from boost_tracker.sources.fingerprints import matches
 
 STAMP_TOLERANCE = 2_000_000
