@@ -90,7 +90,7 @@ class Clip:
         phase = max(min(max(PHASE, 2 * gap), (self.stop - self.boxed[0]) // 3), 1)
         starts = [self.boxed[0]]
         for frame in self.boxed:
-            if starts[-1] + phase <= frame <= self.stop - 3 * phase:
+            if starts[-1] + phase // 2 < frame <= self.stop - 3 * phase:
                 starts.append(frame)
         count = min(self.events, KINDS * len(starts))
         return [(starts[i * len(starts) // count], _event(i, phase)) for i in range(count)]
