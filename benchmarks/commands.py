@@ -86,7 +86,7 @@ def commands(arguments: Namespace) -> Tables:
         folder = Path(name)
         source = _record("video", folder, clips.looped(clip.frames, LONG))
         bare = _measure("-c", BARE, source, arguments.tracker, roi)
-        marked, labels = ("--roi", roi), ("--labels", folder / "track.csv")
+        marked, labels = ("--roi", roi), ("--labels", folder / "track.csv", "--with-drafts")
         lines = {
             "track --csv": (folder / "track.csv", *marked),
             "track --bag": (folder / "bag", *marked),

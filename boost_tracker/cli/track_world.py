@@ -31,6 +31,8 @@ class RecordedWorld:
             self._roles = source.surroundings(arguments.camera_info, arguments.depth, flags)
         elif arguments.camera_info or arguments.depth:
             raise ValueError(f"{source.path} is no bag, so it has no depth or calibration topic")
+        if len(self._roles) == 1:  # A calibration alone changes no result.
+            self._roles = {}
         self.has_depth = "depth" in self._roles.values()
         names = ", ".join(topic.name for topic in self._roles)
         self.summary = f" Used {source.topic.name} with {names}." if names else ""
