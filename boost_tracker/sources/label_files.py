@@ -5,16 +5,15 @@ import itertools
 import math
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from boost_tracker.geometry import Box
 from boost_tracker.limits import MAX_LABEL_BYTES, MAX_LABEL_ROWS
 from boost_tracker.sources import fingerprints
 from boost_tracker.sources.cvat import cvat_boxes
-from boost_tracker.sources.label_tables import Row, number, read_table, whole_number
+from boost_tracker.sources.label_tables import number, read_table, whole_number
 from boost_tracker.sources.labels import Label, Labels, chosen_id, plain_id
 
 MAX_LINE = 2**17
@@ -107,31 +106,48 @@ def read_labels(
     )
 
 
+class _Entry(NamedTuple):
+    """A row for `frames` frames from `key` on, or for a stamp. One with no label is ignored."""
+
+    place: int
+    key: int
+    frames: int
+    label: Label | None
+
+
 @dataclass
 class _Content:
     """All the targets of a file.
 
     Attributes:
-        targets: By `plain_id`, each row's place in the file, its frames or stamp, and its label.
-            That is None where the row says to ignore the frame.
+        targets: The rows, by `plain_id`.
+        unit: What an entry's place counts.
         exhaustive: Whether a frame that has other targets and not this one shows its absence.
     """
 
     columns: list[str]
     dialect: str = ""
+    unit: str = "line"
     exhaustive: bool = False
-    targets: dict[str, list[tuple[str, range, Label | None]]] = field(default_factory=dict)
+    first_frame: int = 0
+    targets: dict[str, list[_Entry]] = field(default_factory=dict)
     shapes: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     blank_tail: int = 0
     _spellings: dict[str, str] = field(default_factory=dict)
 
-    def add(self, id: str, place: str, keys: range | None, label: Label | None) -> None:
-        """With no `keys`, the row is for its target's next frame."""
+    def add(
+        self, id: str, place: int, key: int | None, label: Label | None, frames: int = 1
+    ) -> None:
+        """With no `key`, the row is for its target's next frame."""
         rows = self.targets.setdefault(plain := plain_id(id), [])
-        rows.append((place, keys or range(len(rows), len(rows) + 1), label))
+        rows.append(_Entry(place, len(rows) if key is None else key, frames, label))
         if self._spellings.setdefault(plain, id) != id:
             self._spellings[plain] = plain
+
+    def keys(self) -> Iterator[int]:
+        """The frame or stamp of each row, counted from 0."""
+        return (each.key - self.first_frame for rows in self.targets.values() for each in rows)
 
     def spellings(self) -> list[str]:
         """Each id as the file writes it, or plainly where that varies."""
@@ -140,9 +156,10 @@ class _Content:
     def rows_of(self, id: str, origin: int) -> tuple[dict[int, Label], list[str]]:
         """One target's labels, and its rows whose box has no area."""
         rows, empty, unlabelled = dict[int, Label](), list[str](), set[int]()
-        for place, keys, label in self.targets.get(plain_id(id), []):
+        for place, first, frames, label in self.targets.get(plain_id(id), []):
+            keys = range(first - self.first_frame, first - self.first_frame + frames)
             if label and label.box and min(label.box[2:]) <= 0:
-                empty.append("{}: ({:g}, {:g}, {:g}, {:g})".format(place, *label.box))
+                empty.append("{} {}: ({:g}, {:g}, {:g}, {:g})".format(self.unit, place, *label.box))
                 label = None
             if label is None:
                 unlabelled.update(keys)
@@ -152,19 +169,20 @@ class _Content:
             for key in keys:
                 if rows.setdefault(key, label) != label:
                     kind = "frame" if "frame" in self.columns else "stamp"
-                    raise ValueError(f"{place}: {kind} {key} has two different labels")
+                    raise ValueError(
+                        f"{self.unit} {place}: {kind} {first} has two different labels"
+                    )
         if empty and len(empty) >= len(rows):
             raise ValueError(f"{empty[0]} is neither a box nor an absence")
         if self.exhaustive:
-            seen = {keys[0] for each in self.targets.values() for _, keys, _ in each}
-            rows = dict.fromkeys(sorted(seen - unlabelled), Label(None)) | rows
+            rows = dict.fromkeys(sorted(set(self.keys()) - unlabelled), Label(None)) | rows
         return rows, empty
 
 
 def _cvat(path: Path) -> _Content:
-    content = _Content(["frame", "id"], "CVAT's ")
+    content = _Content(["frame", "id"], "CVAT's ", unit="frame")
     for id, frames, sides in cvat_boxes(path):
-        content.add(id, f"frame {frames[0]}", frames, Label(Box(*sides) if sides else None))
+        content.add(id, frames[0], frames[0], Label(Box(*sides) if sides else None), len(frames))
     content.shapes.add("two corners")
     return content
 
@@ -172,48 +190,41 @@ def _cvat(path: Path) -> _Content:
 def _text(path: Path) -> _Content:
     with path.open(encoding="utf-8-sig", newline="") as file:
         _check_lines(file)
-        columns, lines = read_table(file, LABEL_COLUMNS)
-        rows = list(lines)
-    mot = _is_mot(path, columns, rows)
-    content = _Content((columns or _MOT_COLUMNS) if mot else columns, exhaustive=mot)
-    numbers = [whole for row in rows if (whole := _frame_of(content.columns, row)) is not None]
-    first = int(mot and min(numbers, default=0) > 0)
+        columns, rows = read_table(file, LABEL_COLUMNS)
+        first = list(itertools.islice(rows, 1))
+        mot = _is_mot(path, columns, first[0][1] if first else [])
+        content = _Content((columns or _MOT_COLUMNS) if mot else columns, exhaustive=mot)
+        for line, cells in itertools.chain(first, rows):
+            content.blank_tail = 0 if "".join(cells).strip() else content.blank_tail + 1
+            try:
+                _add_row(content, line, cells)
+            except ValueError as error:
+                raise ValueError(f"line {line}: {error}") from None
+    lowest = min(content.keys(), default=0)
     if mot:
-        content.dialect = f"MOT's frames from {first}, and "
-    elif min(numbers, default=0) == 1 and not {"stamp", "checked"} & set(columns):
+        content.first_frame = int(lowest > 0)
+        content.dialect = f"MOT's frames from {content.first_frame}, and "
+    elif lowest == 1 and not {"stamp", "checked"} & set(columns):
         content.warnings.append(
             "its first frame is 1, which is taken for the second of the recording. If it counts "
             "from 1 as MOT does, give it an id column and name it gt.txt"
         )
-    for line, cells in rows:
-        content.blank_tail = 0 if "".join(cells).strip() else content.blank_tail + 1
-        try:
-            _add_row(content, f"line {line}", cells, first)
-        except ValueError as error:
-            raise ValueError(f"line {line}: {error}") from None
     return content
 
 
-def _is_mot(path: Path, columns: list[str], rows: list[Row]) -> bool:
+def _is_mot(path: Path, columns: list[str], first: list[str]) -> bool:
     """By its name, or by columns that no other format has."""
     named = path.stem.lower() == "gt"
     if columns:
         foreign = {"frame", "id"} <= set(columns) and not {"stamp", "checked"} & set(columns)
         return foreign and (named or "visibility" in columns or columns[6::3] == ["conf", "z"])
-    first = rows[0][1] if rows else []
     width = max((count for count, cell in enumerate(first, 1) if cell.strip()), default=0)
     if named and width == 8:
         raise ValueError("8 values could be MOT's or a polygon; add a header that names them")
     return (width in (9, 10) or (named and width in (6, 7))) and not first[0].startswith("m")
 
 
-def _frame_of(columns: list[str], row: Row) -> int | None:
-    with suppress(ValueError, IndexError):
-        return whole_number(row[1][columns.index("frame")], "frame")
-    return None
-
-
-def _add_row(content: _Content, place: str, cells: list[str], first_frame: int) -> None:
+def _add_row(content: _Content, line: int, cells: list[str]) -> None:
     columns = content.columns
     key_column = next((name for name in ("frame", "stamp") if name in columns), None)
     if (key_column or "id" in columns) and not "".join(cells).strip(" -"):
@@ -225,21 +236,18 @@ def _add_row(content: _Content, place: str, cells: list[str], first_frame: int) 
     content.shapes.add(shape)
     id = named.get("id", "")
     id = id[1:] if id.startswith("'") and _FORMULA.match(id) else id
-    keys = None
-    if key_column:
-        key = whole_number(named[key_column], key_column) - first_frame
-        keys = range(key, key + 1)
+    key = whole_number(named[key_column], key_column) if key_column else None
     if content.exhaustive:
         # MOT's flag of 0 says to ignore the row. With ten values, the ninth is no visibility.
         ignored = number(named.get("conf", named.get("not ignored", ""))) == 0
         hidden = number(named.get("visibility", "")) == 0 and not named.get("world_z")
-        content.add(id, place, keys, None if ignored else Label(None if hidden else box))
+        content.add(id, line, key, None if ignored else Label(None if hidden else box))
         return
     score = number(named["score"]) if named.get("score", "").strip() else 1.0
     label = Label(
         box, _checked(named), _stamp(named), score, _flag(named, "drawn"), _footage(named)
     )
-    content.add(id, place, keys, label)
+    content.add(id, line, key, label)
 
 
 def _absent_frames(labels: Path, length: int) -> Iterator[int]:
@@ -306,7 +314,8 @@ def _checked(cells: dict[str, str]) -> bool | None:
 
 
 def _flag(cells: dict[str, str], column: str) -> bool | None:
-    text = re.sub(r"[.,]0+$", "", cells.get(column, "").strip().lower())
+    if (text := cells.get(column, "")) not in _FLAGS:
+        text = re.sub(r"[.,]0+$", "", text.strip().lower())
     if text not in _FLAGS:
         raise ValueError(f"{column} must be 1 or 0, not {text[:40]!r}")
     return _FLAGS[text]

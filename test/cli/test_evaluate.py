@@ -84,7 +84,7 @@ def test_results_are_labels_as_a_file_or_a_topic_and_drafts_are_counted(tmp_path
     assert "0 checked by a person, 24 drafted by a tracker" in capsys.readouterr().out
     next((tmp_path / "t").glob("*.db3")).rename(tmp_path / "b" / "results.db3")
     (tmp_path / "b" / "metadata.yaml").write_text("")
-    inside = evaluate("b", "--labels-topic", "/boost_tracker/detections")
+    inside = evaluate("b", "--labels-topic", "/boost_tracker/detections", "--with-drafts")
     assert inside["total"]["mean_shift"]["sr50"] == 1
 
 
