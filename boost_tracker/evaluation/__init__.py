@@ -1,1 +1,1 @@
-"""Scoring trackers on footage: runs, metrics, peers, reports and tuning."""
+"""Scoring trackers on footage: runs, metrics, baselines, reports and tuning."""

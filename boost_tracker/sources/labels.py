@@ -131,9 +131,6 @@ class Labels:
             )
         return replace(self, rows=rows, warnings=warnings, left_out=drafts)
 
-    def without_drafts(self) -> "Labels":
-        return self.for_scoring(with_drafts=False)
-
     def fit(self, frames: int) -> bool:
         """Whether these can be the labels of a source with so many frames."""
         if self.length:
