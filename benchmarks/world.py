@@ -106,7 +106,7 @@ class _Load:
             rig.ros.matched(self._tf)
         rig.ros.pause(0.5)
         rig.answers.clear()
-        process = [psutil.Process(rig.ros.processes[0].popen.pid)]
+        process = psutil.Process(rig.ros.processes[0].popen.pid)
         cpu, began = _cpu_seconds(process), time.perf_counter()
         for seconds, send in [*sorted(events, key=lambda event: event[0]), (SECONDS, lambda: 0)]:
             while rig.ros.until(lambda: rig.answers, began + seconds - time.perf_counter()):

@@ -87,6 +87,7 @@ class Filming:
         """The fields of a CameraInfo."""
         c = self.scene.camera
         return SimpleNamespace(
+            header=SimpleNamespace(frame_id="camera_optical"),
             width=c.width,
             height=c.height,
             k=[c.fx, 0.0, c.cx, 0.0, c.fy, c.cy, 0.0, 0.0, 1.0],

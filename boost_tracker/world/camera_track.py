@@ -124,7 +124,7 @@ class CameraTrack:
         by_depth = 0.0
         if now.depth is not None:
             window = box.grown(1 + SWING * min(abs(now.stamp - now.depth.stamp), FRAME_GAP))
-            by_depth = self._range.evidence(window, now.frame.size, now.depth.image, now.seconds)
+            by_depth = self._range.evidence(now.frame.pixels, window, now.depth.image, now.seconds)
         beyond = self._beyond_reach(now, box, None)
         return max(by_depth + ABSENT * min(beyond / OUT_OF_REACH, 1.0), ABSENT)
 

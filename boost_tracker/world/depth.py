@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boost_tracker.geometry import Box
-from boost_tracker.world.depth_layers import Layer, find_layers
+from boost_tracker.world.depth_layers import Layer, colours_at, find_layers
 from boost_tracker.world.distractors import (
     ALIKE,
     LEARNING_RATE,
     SAME_DEPTH,
+    SEARCH,
     SPEED,
     Distractor,
     Distractors,
@@ -29,6 +30,8 @@ MIN_DISTINCTIVE = 0.25
 """With less of the box's own colours in it, a surface is background seen past holes."""
 CLEARLY_LIKER = 0.15
 """By this much more likeness to the target than to a distractor, colour outweighs place."""
+GAINS = 0.8, 1.25, 0.62, 1.6
+"""The changes of light that are allowed for while the target was out of sight."""
 FRAME_GAP = 0.2
 """Seconds. After longer than this, a range no longer continues the last one."""
 WATCH = 1.0
@@ -37,6 +40,8 @@ SLIVER = 0.25
 """With less of its usual area in view beside a distractor, the target's middle is unknown."""
 PROBES = 12
 """Samples along a side of a box that is weighed as evidence."""
+OWN_COLOUR = 4.0
+"""A colour that is this many times commoner on the target than on a distractor is the target's."""
 ABSENT = -6.0
 """The log likelihood ratio of a box in which no depth can be the target's."""
 PRESENT = 1.0
@@ -104,14 +109,20 @@ class TargetRange:
             and reachable(layer)
             and not self._is_distractor(layer, memory)
         ]
-        found = None if box is None else self._continuation(possible, memory)
+        found = None
+        if box is not None:
+            found = self._continuation(possible, memory)
+            if found is None and (found := _relit(possible, memory, pixels, box, depth)):
+                memory.colours = found.colours
         if found is not None:
             # What was seen beside the target is not the target.
             possible = [layer for layer in layers if abs(layer.z - found.z) < SAME_DEPTH * found.z]
         for layer in layers:
             in_front = layer.z < (found or memory.layer).z
             apart = not any(layer is each for each in possible)
-            if apart and (in_front or layer.likeness(memory.colours) > ALIKE):
+            if apart and (
+                in_front or (layer.stands_out and layer.likeness(memory.colours) > ALIKE)
+            ):
                 self._distractors.add(layer)
         if box is None or found is None:
             return None
@@ -131,23 +142,21 @@ class TargetRange:
         return (box if on_surface and not self._is_shared(box) else layer.box).centre
 
     def evidence(
-        self, box: Box, size: tuple[int, int], depth: NDArray[Any], seconds: float
+        self, pixels: NDArray[np.uint8], box: Box, depth: NDArray[Any], seconds: float
     ) -> float:
-        """The log likelihood ratio that a box holds the target, by depth alone. Changes nothing."""
+        """The log likelihood ratio that a box holds the target, by its depth. Changes nothing."""
         if (memory := self._memory) is None:
             return 0.0
+        size = pixels.shape[1], pixels.shape[0]
         grid = Grid.over(box, size, PROBES)
         metres, (near, far) = grid.metres(depth), self._gate(memory, seconds)
         ours = (metres > max(near, 0)) & (metres <= far)
         for each in self._distractors.all:
-            if self._outweighs_target(each, each.z, memory, seconds):
-                x, y, w, h = each.box.grown(1.5).scaled(1 / size[0], 1 / size[1])
-                rows, columns = (
-                    abs(grid.down - y - h / 2) < h / 2,
-                    abs(grid.across - x - w / 2) < w / 2,
-                )
-                theirs = abs(metres - each.z) < SAME_DEPTH * each.z
-                ours &= ~(rows[:, None] & columns & theirs)
+            if (place := each.box.grown(SEARCH)).intersection(box).area:
+                theirs = grid.within(place, size) & (abs(metres - each.z) < SAME_DEPTH * each.z)
+                theirs &= self._outweighs_target(each, metres, memory, seconds)
+                theirs &= (memory.colours <= OWN_COLOUR * each.colours)[colours_at(grid, pixels)]
+                ours &= ~theirs
         expected = memory.layer.share * PROBES**2
         seen, holes = np.count_nonzero(ours), PROBES**2 - np.count_nonzero(metres)
         # A hole may be the target. A quarter of it is as much as a tracker can go on with.
@@ -174,13 +183,14 @@ class TargetRange:
         )
 
     @staticmethod
-    def _outweighs_target(other: Distractor, z: float, memory: _Memory, seconds: float) -> bool:
-        """Whether a depth continues the distractor's range better than the target's."""
+    def _outweighs_target(other: Distractor, z: Any, memory: _Memory, seconds: float) -> Any:
+        """Whether depths continue the distractor's range better than the target's."""
         return seconds - memory.seconds > FRAME_GAP or abs(z - other.z) < abs(z - memory.layer.z)
 
     def _continuation(self, layers: list[Layer], memory: _Memory) -> Layer | None:
         last = memory.layer
         alike = [layer for layer in layers if layer.likeness(memory.colours) > ALIKE]
+        alike = [layer for layer in alike if layer.stands_out] or alike
         if alike and self._seconds - memory.seconds <= FRAME_GAP:
             return min(alike, key=lambda layer: abs(layer.z - last.z))
         # A change of light alters every colour at once, but leaves the surface as it was.
@@ -190,6 +200,21 @@ class TargetRange:
             if abs(layer.z - last.z) <= SAME_DEPTH * last.z and layer.share > last.share / 2
         ]
         return _clear_winner(alike or unmoved)
+
+
+def _relit(
+    layers: list[Layer], memory: _Memory, pixels: NDArray[np.uint8], box: Box, depth: NDArray[Any]
+) -> Layer | None:
+    """The one object among the layers, if in another light it would have the target's colours."""
+    if (found := _clear_winner(layers)) is None or not found.stands_out:
+        return None
+    likenesses = (
+        layer.likeness(memory.colours)
+        for gain in GAINS
+        for layer in find_layers(pixels, box, depth, None, gain)
+        if abs(layer.z - found.z) < SAME_DEPTH * found.z
+    )
+    return found if any(each > ALIKE + CLEARLY_LIKER for each in likenesses) else None
 
 
 def _area(layer: Layer, box: Box) -> float:

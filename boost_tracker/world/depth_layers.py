@@ -17,6 +17,8 @@ BIN = 0.02
 """Width of a depth bin as a share of the depth, since a sensor's noise grows with range."""
 MIN_SHARE = 0.04
 """A surface that covers less of the box is speckle."""
+MIN_EVIDENCE = 0.03
+"""A surface with less evidence in each sample, out of 1, is background."""
 LEVELS = 7
 """Of each colour channel. An odd number puts mid-grey inside a bin, not on an edge."""
 
@@ -49,23 +51,32 @@ class Layer(NamedTuple):
     distinctive: float
     colours: NDArray[np.float64]
 
+    @property
+    def stands_out(self) -> bool:
+        """Whether it is a thing in the box, and not a background that is all round it too."""
+        return self.evidence > MIN_EVIDENCE * self.share * SIDE**2
+
     def likeness(self, colours: NDArray[np.float64]) -> float:
         """The Bhattacharyya coefficient of its colours and these, from 0 to 1."""
         return float(np.sqrt(self.colours * colours).sum())
 
 
 def find_layers(
-    pixels: NDArray[np.uint8], box: Box, depth: NDArray[Any], known: NDArray[np.float64] | None
+    pixels: NDArray[np.uint8],
+    box: Box,
+    depth: NDArray[Any],
+    known: NDArray[np.float64] | None,
+    gain: float = 1.0,
 ) -> list[Layer]:
-    """The surfaces in a box, nearest first. Pixels of the `known` colours count for more."""
+    """The surfaces in a box, nearest first. Pixels of the `known` colours count for more.
+
+    The pixels' brightness is multiplied by `gain` first.
+    """
     size = pixels.shape[1], pixels.shape[0]
     grid = Grid.over(box.grown(len(_IN_BOX) / SIDE), size, len(_IN_BOX))
     seen = grid.in_frame
     inside, around = seen & _IN_BOX, seen & ~_IN_BOX
-    patch = grid.sample(pixels)
-    if patch.shape[2:] != (3,):
-        patch = cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
-    colour, metres = colour_bins(patch, LEVELS), grid.metres(depth)
+    colour, metres = colours_at(grid, pixels, gain), grid.metres(depth)
     valid = metres > 0
     level = (np.log(np.maximum(metres, NEAREST) / NEAREST) / BIN).astype(np.intp)
 
@@ -102,6 +113,14 @@ def find_layers(
             )
         )
     return layers
+
+
+def colours_at(grid: Grid, pixels: NDArray[np.uint8], gain: float = 1.0) -> NDArray[np.uint16]:
+    """Each sample's bin in a colour histogram."""
+    patch: NDArray[Any] = cv2.convertScaleAbs(grid.sample(pixels), alpha=gain)
+    if patch.shape[2:] != (3,):
+        patch = cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
+    return colour_bins(patch, LEVELS)
 
 
 def _spread(places: NDArray[Any], box: Box) -> Box:

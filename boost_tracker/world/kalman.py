@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,7 +123,7 @@ class MotionFilter:
 
 
 @lru_cache(maxsize=64)
-def _dynamics(seconds: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _dynamics(seconds: float) -> tuple[NDArray[Any], NDArray[Any]]:
     """The transition (9, 9) over this long, and each model's process noise (models, 9, 9)."""
     t, tau = seconds, ACCELERATION_TIME
     kept = math.exp(-t / tau)

@@ -25,9 +25,13 @@ class Grid(NamedTuple):
 
     @property
     def in_frame(self) -> NDArray[np.bool_]:
-        inside: NDArray[np.bool_] = (abs(self.down - 0.5) < 0.5)[:, None] & (
-            abs(self.across - 0.5) < 0.5
-        )
+        return self.within(Box(0, 0, 1, 1), (1, 1))
+
+    def within(self, box: Box, size: tuple[int, int]) -> NDArray[np.bool_]:
+        """Which samples lie in a box, in a frame of this width and height."""
+        x, y, w, h = box.scaled(1 / size[0], 1 / size[1])
+        rows, columns = abs(self.down - (y + h / 2)) < h / 2, abs(self.across - (x + w / 2)) < w / 2
+        inside: NDArray[np.bool_] = rows[:, None] & columns
         return inside
 
     def sample(self, image: NDArray[Any]) -> NDArray[Any]:

@@ -32,6 +32,8 @@ MAX_WAIT = 1.0
 """Seconds after which a frame stops waiting for its transform."""
 MAX_WAITING = 128
 """Frames that may wait, whatever their stamps."""
+MAX_CAMERAS = 8
+"""Calibrations that are kept."""
 
 Report = Callable[[str, str], object]
 """Takes a subject (`calibration`, `depth`, `transform` or `fixed_frame`) and a sentence."""
@@ -76,7 +78,7 @@ class World:
         self.depths, self.expects_depth, self.unplaced = DepthImages(), False, ""
         self.soon_ready = False
         self._report = report
-        self._info: Any = None
+        self._infos: dict[str, Any] = {}
         self._late = ""
         self._clock = FrameClock()
         self._setting: object = None
@@ -84,7 +86,10 @@ class World:
         self._waiting: deque[tuple[Any, list[_Pending]]] = deque(maxlen=MAX_WAITING)
 
     def add_info(self, info: Any) -> None:
-        self._info = info
+        """The newest of each frame_id is kept, since two cameras may share a topic by mistake."""
+        frame_id = info.header.frame_id.lstrip("/")
+        others = [each for each in self._infos.items() if each[0] != frame_id]
+        self._infos = dict([*others[1 - MAX_CAMERAS :], (frame_id, info)])
 
     def add_depth(self, depth: Any) -> None:
         self.depths.messages.append(depth)
@@ -98,7 +103,7 @@ class World:
             self._tracks.clear()  # what they remember is of another place or time
             self._waiting.clear()
         self._setting = setting
-        if (camera := self._camera()) is None:
+        if (camera := self._camera(header)) is None:
             return None
         pose = self._pose(header)
         exposure = Exposure(frame, camera, self._depth(header, frame), pose, stamp, self._clock.now)
@@ -168,15 +173,16 @@ class World:
             pass
         return None
 
-    def _camera(self) -> Camera | None:
-        if self._info is None:
+    def _camera(self, header: Any) -> Camera | None:
+        if not self._infos:
             if self.depths.messages:
                 self._report("calibration", "No pose: there is depth, but no camera_info")
             return None
         mode = self.options.rectified
         rectified = names_rectified(self.image_topic) if mode == "auto" else mode == "rectified"
+        info = self._infos.get(header.frame_id.lstrip("/"), [*self._infos.values()][-1])
         try:
-            return Camera.from_info(self._info, rectified)
+            return Camera.from_info(info, rectified)
         except ValueError as error:
             self._report("calibration", f"No bearing or pose: {error}")
             return None

@@ -91,13 +91,37 @@ def test_a_look_alike_behind_the_target_does_not_give_the_range_when_the_box_lea
 def test_depth_is_evidence_for_the_targets_box_and_against_an_occluder_or_the_wall():
     target, cover = TargetRange(), Box(100, 30, 40, 60)
     pixels, depth = scene((BOX, 2000, RED), (cover, 1200, RED), (Box(0, 80, 40, 40), 0, RED))
-    assert target.evidence(BOX, (160, 120), depth, 0) == 0
+    assert target.evidence(pixels, BOX, depth, 0) == 0
     target.update(pixels, BOX, depth, 0)
     own, covered, wall, holes = (
-        target.evidence(box, (160, 120), depth, 0.03)
+        target.evidence(pixels, box, depth, 0.03)
         for box in (BOX, cover, Box(0, 0, 40, 40), Box(0, 80, 40, 40))
     )
     assert own > 0.5 and covered == wall == ABSENT and holes == 0
+
+
+def test_an_occluder_stays_vetoed_but_not_a_target_that_stands_level_with_it():
+    target, left = TargetRange(), BOX._replace(x=20)
+    covered, beside = scene((BOX, 1200, BLUE)), scene((BOX, 1200, BLUE), (left, 1200, RED))
+    target.update(ALONE[0][0], BOX, ALONE[0][1], 0)
+    for step in range(1, 60):
+        target.update(covered[0], None, covered[1], step / 30)
+    assert target.evidence(covered[0], BOX, covered[1], 2) == ABSENT
+    assert target.evidence(beside[0], Box(50, 40, 10, 40), beside[1], 2) >= 0
+
+
+def test_a_part_that_is_lifted_off_a_table_and_put_back_keeps_its_own_range():
+    target, heights = TargetRange(), [*range(1000, 700, -20), *range(700, 1001, 20)]
+    for step, z in enumerate(heights):
+        pixels, depth = scene((BOX.grown(0.7), z, RED), wall=1000)
+        assert target.evidence(pixels, BOX, depth, step / 30) >= 0
+        assert target.update(pixels, BOX, depth, step / 30).z == pytest.approx(z / 1000, abs=0.03)
+
+
+def test_a_target_that_returns_nearer_in_a_dimmer_light_has_a_range():
+    pixels, depth = scene((BOX, 1000, RED))
+    dim = ((pixels * 0.62).astype(np.uint8), depth), BOX
+    assert ranges(ALONE, *[None] * 60, dim, dim) == [2.0, 1.0, 1.0]
 
 
 def test_switching_off_the_light_keeps_the_range():

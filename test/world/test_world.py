@@ -1,5 +1,6 @@
 """The world model on simulated scenes, with scripted boxes in place of a tracker."""
 
+import copy
 import itertools
 import math
 from functools import cache
@@ -136,6 +137,13 @@ def test_a_missing_fixed_frame_is_said_once_and_the_rest_goes_on():
     bench.world.transforms.set("odom", "base", 0, (0, 0, 0), STILL, static=True)
     bench.step(bench.takes[10])
     assert bench.reports[-1][0] == "transform" and "'camera_optical'" in bench.reports[-1][1]
+
+
+def test_another_cameras_calibration_on_the_same_topic_is_not_used():
+    bench, other = Bench(), copy.deepcopy(walking()[0])
+    other.header.frame_id, other.k[2] = "rear", 0.0
+    bench.world.add_info(other)
+    assert bench.step(bench.takes[0])[0].bearing == Bench().step(bench.takes[0])[0].bearing
 
 
 def test_stamps_that_stand_still_give_no_odometry():
