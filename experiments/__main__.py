@@ -1,4 +1,4 @@
-"""Rerun both papers' experiments and `fusion`'s, and write their tables, plots and strips."""
+"""Rerun both papers' experiments and our own, and write their tables, plots and strips."""
 
 import argparse
 from importlib import import_module
@@ -16,6 +16,8 @@ EXPERIMENTS = (
     "hu_table1",
     "hu_figures",
     "hu_stages",
+    "label_recipe",
+    "tuning_transfer",
     "fusion_ablation",
     "fusion_vanishing",
     "fusion_calibration",

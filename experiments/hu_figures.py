@@ -14,14 +14,14 @@ def run(inputs: Inputs, output: Output) -> None:
     sequences = inputs.sequences(*SEQUENCES)
     with output.plot("hu_figure5", len(SETTINGS), len(sequences), (7, 3.5)) as axes:
         for settings, row in zip(SETTINGS, axes, strict=True):
-            contenders = {name: variant(name, settings) for name in VARIANTS}
+            configs = {name: variant(name, settings) for name in VARIANTS}
             for sequence, axis in zip(sequences, row, strict=True):
-                outcome = run_sequence(contenders.values(), sequence, inputs.frames)
+                outcome = run_sequence(configs.values(), sequence, inputs.frames)
                 for name in "ABCD":
-                    boxes = outcome.runs[contenders[name].name].boxes
+                    boxes = outcome.runs[configs[name].name].boxes
                     axis.plot(centre_errors(boxes, outcome.truth), label=name, linewidth=0.8)
                 axis.set_title(f"{sequence.name}, {settings} (a gap is a loss)")
                 axis.set(xlabel="frame", ylabel="centre error, pixels", xlim=(0, len(boxes)))
                 axis.legend(loc="upper right")
-                labels = {contenders[name].name: name for name in ("D", "HBT")}
+                labels = {configs[name].name: name for name in ("D", "HBT")}
                 output.strip(f"hu_figure4_{sequence.name}_{settings}", sequence, outcome, labels)

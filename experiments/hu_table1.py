@@ -23,10 +23,10 @@ PAPER = np.array(
 def run(inputs: Inputs, output: Output) -> None:
     sequences, seeds = inputs.sequences(*SEQUENCES), inputs.seeds or 3
     for settings in SETTINGS:
-        contenders = [variant(name, settings, seed) for seed in range(seeds) for name in VARIANTS]
+        configs = [variant(name, settings, seed) for seed in range(seeds) for name in VARIANTS]
         frames, counts = [], []
         for sequence in sequences:
-            outcome = run_sequence(contenders, sequence, inputs.frames)
+            outcome = run_sequence(configs, sequence, inputs.frames)
             # The paper does not count the frame on which the target is marked.
             truth = outcome.truth[1:]
             frames.append(len(truth))

@@ -1,7 +1,7 @@
 """The trackers and sequences that Hu et al. compare."""
 
-from boost_tracker.evaluation.contenders import Contender
-from experiments.inputs import contender
+from boost_tracker.evaluation.configs import TrackerConfig
+from experiments.inputs import configured
 
 SEQUENCES = ("Lemming", "Liquor", "BoBoT-A", "BoBoT-C", "BoBoT-E")
 """Five of the paper's ten."""
@@ -15,7 +15,7 @@ VARIANTS = {
 }
 
 
-def variant(name: str, settings: str, seed: int = 0) -> Contender:
+def variant(name: str, settings: str, seed: int = 0) -> TrackerConfig:
     """One of VARIANTS, under a name that no other combination has."""
     tracker, changes = VARIANTS[name]
-    return contender(f"{name} {settings} {seed}", tracker, settings, seed=seed, **changes)
+    return configured(f"{name} {settings} {seed}", tracker, settings, seed=seed, **changes)

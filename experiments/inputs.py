@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.options import Value
 from boost_tracker.parameter_files import read_parameters, tracker_options
 from boost_tracker.sources.sequences import Sequence, find_sequences
@@ -31,7 +31,7 @@ class Inputs:
         return set(path.read_text("utf-8").split()) if path.exists() else set()
 
 
-def contender(name: str, tracker: str, settings: str, **changes: Value) -> Contender:
+def configured(name: str, tracker: str, settings: str, **changes: Value) -> TrackerConfig:
     """A tracker with one of SETTINGS, and these options changed."""
     parameters = read_parameters(PUBLISHED) if settings == "published" else {}
-    return Contender(name, tracker, tracker_options(parameters, tracker) | changes)
+    return TrackerConfig(name, tracker, tracker_options(parameters, tracker) | changes)

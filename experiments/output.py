@@ -48,9 +48,9 @@ class Output:
     def strip(
         self, name: str, sequence: Sequence, outcome: Outcome, labels: Mapping[str, str]
     ) -> None:
-        """Write `name`.png: frames spread over a run, with the boxes of up to four contenders.
+        """Write `name`.png: frames spread over a run, with the boxes of up to four configs.
 
-        `labels` maps each contender's name to the text on its box.
+        `labels` maps each configuration's name to the text on its box.
         """
         rows = np.linspace(0, len(outcome.frames) - 1, _STRIP_FRAMES).astype(int)
         wanted = {outcome.frames[row]: row for row in rows}

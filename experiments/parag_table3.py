@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from boost_tracker.evaluation.contenders import Contender
-from boost_tracker.evaluation.metrics import Floats, accuracy, has_box, mean, overlaps
+from boost_tracker.evaluation.configs import TrackerConfig
+from boost_tracker.evaluation.metrics import Floats, accuracy, has_box, ious, mean
 from boost_tracker.evaluation.running import Outcome, run_sequence
 from boost_tracker.options import Value
-from experiments.inputs import SETTINGS, Inputs, contender
+from experiments.inputs import SETTINGS, Inputs, configured
 from experiments.output import Output
 
-PROPOSED, RIVALS = "adaptive_linear", ("mean_shift", "ensemble")
-TRACKERS = (*RIVALS, PROPOSED)
+PROPOSED, BASELINES = "adaptive_linear", ("mean_shift", "ensemble")
+TRACKERS = (*BASELINES, PROPOSED)
 ON_OBJECT = 0.75
 STRIPS = ("David", "Lemming", "VOTLT_car9")
 """A change of light, an occlusion and a car in traffic, as in the paper's figures."""
@@ -33,31 +33,31 @@ CHANGES: tuple[tuple[str, str, Value], ...] = (
 
 def tracked(boxes: Floats, truth: Floats) -> int:
     """The paper's count: frames in which under a quarter of the box is off the target's label."""
-    overlap, area = overlaps(boxes, truth), boxes[:, 2:].prod(axis=1)
-    shared = overlap * (area + truth[:, 2:].prod(axis=1)) / (1 + overlap)
+    iou, area = ious(boxes, truth), boxes[:, 2:].prod(axis=1)
+    shared = iou * (area + truth[:, 2:].prod(axis=1)) / (1 + iou)
     return int((shared > ON_OBJECT * area).sum())
 
 
 def run(inputs: Inputs, output: Output) -> None:
-    contenders = [contender(f"{t}, {s}", t, s) for s in SETTINGS for t in TRACKERS]
+    configs = [configured(f"{t}, {s}", t, s) for s in SETTINGS for t in TRACKERS]
     variants = [
-        contender(f"{settings}, {key}={str(value).lower()}", PROPOSED, settings, **{key: value})
+        configured(f"{settings}, {key}={str(value).lower()}", PROPOSED, settings, **{key: value})
         for settings, key, value in CHANGES
     ]
     outcomes = {}
     for sequence in inputs.sequences():
-        outcome = run_sequence(contenders + variants, sequence, inputs.frames)
+        outcome = run_sequence(configs + variants, sequence, inputs.frames)
         outcomes[sequence.name] = outcome
         for settings in SETTINGS if sequence.name in STRIPS else ():
-            labels = {f"{t}, {settings}": t for t in (PROPOSED, *RIVALS)}
+            labels = {f"{t}, {settings}": t for t in (PROPOSED, *BASELINES)}
             output.strip(f"parag_strip_{sequence.name}_{settings}", sequence, outcome, labels)
-    _counts(output, outcomes, contenders)
-    _figures(output, "parag_trackers", list(outcomes.values()), contenders)
+    _counts(output, outcomes, configs)
+    _figures(output, "parag_trackers", list(outcomes.values()), configs)
     _figures(output, "parag_variants", list(outcomes.values()), variants)
 
 
-def _counts(output: Output, outcomes: dict[str, Outcome], contenders: list[Contender]) -> None:
-    names = [c.name for c in contenders]
+def _counts(output: Output, outcomes: dict[str, Outcome], configs: list[TrackerConfig]) -> None:
+    names = [c.name for c in configs]
     counts = np.array(
         [
             [
@@ -81,10 +81,10 @@ def _counts(output: Output, outcomes: dict[str, Outcome], contenders: list[Conte
 
 
 def _figures(
-    output: Output, name: str, outcomes: list[Outcome], contenders: list[Contender]
+    output: Output, name: str, outcomes: list[Outcome], configs: list[TrackerConfig]
 ) -> None:
     rows = []
-    for each in contenders:
+    for each in configs:
         scores = [_scores(o.runs[each.name].boxes[o.labelled], o.truth) for o in outcomes]
         rows.append([each.name, *(f"{mean(column):.3f}" for column in np.transpose(scores))])
     header = ["Tracker", "auc", "Wrong box", "Lost while absent", "Lost while present"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from boost_tracker.evaluation.contenders import Contender
+from boost_tracker.evaluation.configs import TrackerConfig
 from boost_tracker.evaluation.metrics import accuracy, mean
 from boost_tracker.evaluation.running import run_sequence
 from boost_tracker.sources.sequences import find_sequences
@@ -32,9 +32,9 @@ LEAST_AUC = {
 
 @pytest.fixture(scope="module")
 def auc(data):
-    contenders = [Contender.parse(name) for name in TRACKERS]
+    configs = [TrackerConfig.parse(name) for name in TRACKERS]
     sequences = find_sequences([data / "sequences" / name for name in SEQUENCES])
-    outcomes = [run_sequence(contenders, sequence, FRAMES) for sequence in sequences]
+    outcomes = [run_sequence(configs, sequence, FRAMES) for sequence in sequences]
     return {
         name: mean(accuracy(each.runs[name].boxes, each.truth)["auc"] for each in outcomes)
         for name in TRACKERS
