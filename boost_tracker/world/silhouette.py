@@ -27,6 +27,8 @@ MIN_THICKNESS = 0.05
 """Share of the range within which points belong to the body, however small it is: depth's noise."""
 STEEP = 0.8
 """The sine of the steepest view in which a target is taken to stand upright."""
+THINNER = 0.7
+"""Nor is it, if it is this much thinner along the optical axis than along the floor."""
 FOOT = 0.15
 """The lowest share of a body, which merges with the floor."""
 BAND = 0.15
@@ -42,6 +44,7 @@ class Cloud(NamedTuple):
         rays: (3, n), each with a z of 1.
         metres: (n,) depths, with 0 in holes and outside the frame.
         outside: (n,) whether a sample lies outside the frame.
+        core: (n,) whether a sample is surely on the target.
         seed: (3,) a point on the target.
         side: The shorter side of the target as it is seen, in metres.
     """
@@ -49,6 +52,7 @@ class Cloud(NamedTuple):
     rays: NDArray[Any]
     metres: NDArray[Any]
     outside: NDArray[np.bool_]
+    core: NDArray[np.bool_]
     seed: NDArray[Any]
     side: float
 
@@ -59,10 +63,12 @@ class Cloud(NamedTuple):
         grid = Grid.over(box.grown(WINDOW), size, SIDE)
         outside = ~grid.in_frame.ravel()
         metres = np.where(outside, 0, grid.metres(depth).ravel())
+        core = grid.within(layer.box, size).ravel() & (metres > 0)
+        core &= abs(metres - layer.z) <= 2 * layer.sigma + 0.01 * layer.z
         seed = np.array(camera.point(*layer.box.centre, layer.z, size))
         scale = layer.z * camera.width / size[0] / camera.fx
         side = min(layer.box.w, layer.box.h) * scale
-        return cls(camera.rays(*grid).reshape(3, -1), metres, outside, seed, side)
+        return cls(camera.rays(*grid).reshape(3, -1), metres, outside, core, seed, side)
 
 
 class Measurement(NamedTuple):
@@ -90,10 +96,11 @@ class Silhouette:
         self._halves = np.zeros(3)
         self._last: NDArray[np.float64] | None = None
         self._occlusion = np.zeros(2)
+        self._facing: float | None = None
 
     def measure(self, cloud: Cloud, pose: Transform) -> Measurement | None:
         """`pose` takes the optical frame into the fixed one. None if too little is in view."""
-        axes = _axes(cloud.seed, pose)
+        axes = self._axes(cloud, pose)
         turn = axes @ pose.rotation
         rays = turn @ cloud.rays
         points = rays * cloud.metres
@@ -133,6 +140,25 @@ class Silhouette:
         size = np.array([middle[0], *2 * self._halves[1:]])
         return Measurement(self._last, axes, size, noise, missing / 4)
 
+    def _axes(self, cloud: Cloud, pose: Transform) -> NDArray[np.float64]:
+        """Ahead, left and up, for the slab in which the target is thinner.
+
+        That is an upright one for a person, and one that faces the camera for a part on a table.
+        """
+        facing = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]]) @ pose.rotation.T
+        x, y, z = pose.rotation @ cloud.seed / math.hypot(*cloud.seed)
+        if abs(z) > STEEP or np.count_nonzero(cloud.core) < MIN_SAMPLES:
+            return facing
+        x, y = x / math.hypot(x, y), y / math.hypot(x, y)
+        upright = np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]])
+        points = cloud.rays[:, cloud.core] * cloud.metres[cloud.core]
+        (a, b), (c, d) = (
+            _quantiles(axes[0] @ pose.rotation @ points, 0.25, 0.75) for axes in (facing, upright)
+        )
+        vote, last = float(b - a < THINNER * (d - c)), self._facing
+        self._facing = vote if last is None else last + LEARNING_RATE * (vote - last)
+        return facing if self._facing > 0.5 else upright
+
 
 class _Body(NamedTuple):
     """The part of a target that is in view: (3,) metres ahead, left and up from the camera."""
@@ -143,7 +169,7 @@ class _Body(NamedTuple):
 
 
 def _body(points: NDArray[Any], seed: NDArray[Any], side: float) -> _Body | None:
-    """Of (3, n) points, those in an upright slab through the seed."""
+    """Of (3, n) points, those in a slab through the seed."""
     widest = max(side / 2, MIN_THICKNESS * seed[0])
     rough = points[0, (abs(points[0] - seed[0]) < widest) & (points[0] > 0)]
     if len(rough) < MIN_SAMPLES:
@@ -169,17 +195,6 @@ def _hidden_edges(
         _share(blocked[beside & (abs(flat[axis] - centre) < band)]) > 0.5
         for centre in (body.low[axis] - band, body.high[axis] + band)
     ]
-
-
-def _axes(seed: NDArray[Any], pose: Transform) -> NDArray[np.float64]:
-    """Ahead, left and up. Up is the fixed frame's z, or in a steep view the image's up."""
-    x, y, z = sight = pose.rotation @ seed / math.hypot(*seed)
-    if abs(z) < STEEP:
-        x, y = x / math.hypot(x, y), y / math.hypot(x, y)
-        return np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]])
-    left = np.cross(sight, pose.rotation[:, 1])
-    left /= math.hypot(*left)
-    return np.array([sight, left, np.cross(sight, left)])
 
 
 def _quantiles(values: NDArray[Any], *shares: float) -> list[float]:

@@ -5,8 +5,10 @@ import itertools
 import math
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
+from image_messages import header, image
 from tf_messages import STILL
 
 from boost_tracker.geometry import Box
@@ -212,3 +214,21 @@ def test_a_place_that_the_target_could_not_have_reached_counts_against_a_box_unt
     assert bench.context.evidence(Box(math.nan, 0, 0, 0)) == 0
     bench.run(bench.takes[18:60], result=hidden, depth=False)
     assert bench.context.evidence(far) == 0
+
+
+@pytest.mark.parametrize("pitch", [0.0, -0.6, -1.4])
+def test_a_real_plane_under_a_ceiling_is_placed_on_itself_however_the_camera_is_tilted(data, pitch):
+    world, target, info = World(), Marked(), copy.deepcopy(walking()[0])
+    info.width, info.height, info.k = 640, 480, [615.23, 0, 321.25, 0, 615.46, 244.25, 0, 0, 1]
+    world.add_info(info)
+    matrix = Mount(pitch=pitch).matrix
+    pose = Transform(matrix[:3, :3], matrix[:3, 3])
+    world.transforms.set("odom", "optical", 0, pose.translation, pose.quaternion, static=True)
+    for index, path in enumerate(sorted((data / "rgbd/color").iterdir())[:12]):
+        depth = image(cv2.imread(str(data / f"rgbd/depth/{path.stem}.png"), -1), "16UC1")
+        depth.header = header(index / 30)
+        world.add_depth(depth)
+        scene = world.at(depth.header, Frame(cv2.imread(str(path))))
+        point = scene.locate(target, Result(Box(223, 104, 215, 219), 1.0)).position.point
+        ((_, by_id),) = world.estimates()
+        assert math.dist(by_id[target.id].position, pose.apply(point)) < 0.08
