@@ -13,7 +13,7 @@ from boost_tracker.trackers.base import Result
 from boost_tracker.trackers.common.context import Context
 from boost_tracker.world.angles import AngleFilter
 from boost_tracker.world.camera import Camera
-from boost_tracker.world.depth import ABSENT, FRAME_GAP, TargetRange
+from boost_tracker.world.depth import ABSENT, FRAME_GAP, SPEED_UP, TargetRange
 from boost_tracker.world.depth_images import Depth
 from boost_tracker.world.depth_layers import Layer
 from boost_tracker.world.distractors import SAME_DEPTH, SPEED
@@ -114,7 +114,7 @@ class CameraTrack:
             self.had_range = True
 
     def _allow_for_motion(self, now: Exposure) -> None:
-        self._range.speed = max(SPEED, 1.5 * self.fixed.speed)
+        self._range.speed = max(SPEED, SPEED_UP * self.fixed.speed)
         if now.pose is not None and self._place is not None:
             self._range.approach = now.pose.inverse().apply(self._place.point)[2] - self._place.z
 

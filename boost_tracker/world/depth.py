@@ -32,6 +32,8 @@ CLEARLY_LIKER = 0.15
 """By this much more likeness to the target than to a distractor, colour outweighs place."""
 GAINS = 0.8, 1.25, 0.62, 1.6
 """The changes of light that are allowed for while the target was out of sight."""
+SPEED_UP = 1.5
+"""A target that is faster than SPEED may get this many times faster still."""
 FRAME_GAP = 0.2
 """Seconds. After longer than this, a range no longer continues the last one."""
 WATCH = 1.0
@@ -58,6 +60,8 @@ class _Memory:
     area: float
     """Pixels times the range squared, when nothing else was in its box."""
     seconds: float
+    rate: float = 0.0
+    """Of the range, in m/s."""
 
 
 class TargetRange:
@@ -133,7 +137,9 @@ class TargetRange:
                 return None
             area = memory.area
         colours = memory.colours + LEARNING_RATE * (found.colours - memory.colours)
-        self._memory, self.approach = _Memory(found, box, colours, area, seconds), 0.0
+        rate = (found.z - memory.layer.z) / max(seconds - memory.seconds, 1e-3)
+        rate = (rate + memory.rate) / 2
+        self._memory, self.approach = _Memory(found, box, colours, area, seconds, rate), 0.0
         return found
 
     def centre(self, box: Box, layer: Layer) -> tuple[float, float]:
@@ -171,7 +177,8 @@ class TargetRange:
     def _gate(self, memory: _Memory, seconds: float) -> tuple[float, float]:
         """The ranges that the target could have reached. They hold also if tf has jumped."""
         z = memory.layer.z
-        reach = SAME_DEPTH * z + self.speed * (seconds - memory.seconds)
+        speed = max(self.speed, SPEED_UP * abs(memory.rate))
+        reach = SAME_DEPTH * z + speed * (seconds - memory.seconds)
         return z + min(self.approach, 0) - reach, z + max(self.approach, 0) + reach
 
     def _is_distractor(self, layer: Layer, memory: _Memory) -> bool:

@@ -145,7 +145,7 @@ class Silhouette:
 
         That is an upright one for a person, and one that faces the camera for a part on a table.
         """
-        facing = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]]) @ pose.rotation.T
+        facing: NDArray[Any] = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]]) @ pose.rotation.T
         x, y, z = pose.rotation @ cloud.seed / math.hypot(*cloud.seed)
         if abs(z) > STEEP or np.count_nonzero(cloud.core) < MIN_SAMPLES:
             return facing

@@ -124,6 +124,13 @@ def test_a_target_that_returns_nearer_in_a_dimmer_light_has_a_range():
     assert ranges(ALONE, *[None] * 60, dim, dim) == [2.0, 1.0, 1.0]
 
 
+def test_a_target_that_speeds_up_to_nine_metres_a_second_keeps_its_range():
+    steps = [5000 - 5 * step**2 for step in range(30)]
+    assert ranges(*[(scene((BOX, z, RED), wall=9000), BOX) for z in steps]) == pytest.approx(
+        [z / 1000 for z in steps], abs=0.011
+    )
+
+
 def test_switching_off_the_light_keeps_the_range():
     pixels, depth = ALONE[0]
     assert ranges(ALONE, *[((pixels // 4, depth), BOX)] * 5) == [2.0] * 6
