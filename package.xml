@@ -7,6 +7,7 @@
   <maintainer email="maintainers@example.org">boost_tracker maintainers</maintainer>
   <license file="LICENSE">Apache-2.0</license>
 
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>

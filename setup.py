@@ -66,7 +66,9 @@ distribution = setup(
     entry_points={
         "console_scripts": [
             f"boost-tracker = {NAME}.cli.main:main",
-            f"follower_node = {NAME}.ros.follower.node:main",
+            f"follower_node = {NAME}.ros.follower.main:main",
+            f"gimbal_node = {NAME}.ros.follower.gimbal_node:main",
+            f"nav2_relay = {NAME}.ros.follower.nav2_relay:main",
             f"page_node = {NAME}.ros.page.node:main",
             f"simulated_camera = {NAME}.ros.tools.simulated_camera:main",
             f"tracker_node = {NAME}.ros.tracker.main:main",

@@ -14,7 +14,8 @@ from launch import LaunchDescription
 HERE = Path(__file__).parent
 ARGUMENTS = {
     "cmd_vel": ("cmd_vel", "The topic that drives the base, or an input of twist_mux."),
-    "stamped": ("", "true for TwistStamped, false for Twist. Empty: as in the follower's file."),
+    "scan": ("scan", "A laser's topic, if there is one. Depth shows obstacles too."),
+    "stamped": ("", "true for TwistStamped, false for the base's type. Empty: as in the file."),
     "follower_params_file": (
         str(HERE.parent / "config" / "follower.yaml"),
         "The follower's parameter file.",
@@ -35,15 +36,19 @@ def follower_node(context):
         for name in ("stamped", "use_sim_time")
         if given(name)
     ]
+    if given("depth_transport"):
+        overrides.append({"depth_transport": given("depth_transport")})
     beside_image = posixpath.join(posixpath.dirname(given("image")), "camera_info")
     node = Node(
         package="boost_tracker",
         executable="follower_node",
+        # With a name, the arguments win over any section of the parameter file.
+        name="follower",
         namespace=given("namespace"),
         output="screen",
         parameters=[parameter_file, *overrides],
         remappings=[
-            ("cmd_vel", given("cmd_vel")),
+            *((name, given(name)) for name in ("cmd_vel", "depth", "scan")),
             ("camera_info", given("camera_info") or beside_image),
         ],
     )

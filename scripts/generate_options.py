@@ -4,7 +4,7 @@
 import json
 from pathlib import Path
 
-from boost_tracker.control.following import FollowerOptions
+from boost_tracker.control.options import FollowerOptions
 from boost_tracker.node_options import option_groups
 from boost_tracker.options import Options
 from boost_tracker.parameter_files import format_parameters

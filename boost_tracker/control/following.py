@@ -1,169 +1,141 @@
-"""The follower's control law: from sightings of one target to the speeds of a wheeled base."""
+"""The follower: from sightings of one target, and of obstacles, to the speeds of a wheeled base."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Literal
 
-from boost_tracker.options import Options, option
+from boost_tracker.control.driving import STOP, Command, Driver
+from boost_tracker.control.obstacles import Obstacles
+from boost_tracker.control.options import FollowerOptions
+from boost_tracker.control.pose import Point, Pose2
+from boost_tracker.control.pursuit import Pursuit, Sighting
+from boost_tracker.control.readings import DepthReading, Reading
+from boost_tracker.control.search import Fix
+from boost_tracker.control.target_lock import TargetLock
+
+State = Literal["disabled", "waiting", "following", "searching", "blocked"]
 
 STOP_REPEATS = 3
 """Zero commands sent before going silent, in case one is dropped on the way."""
 MAX_STEP = 0.1
 """Seconds. A stalled process must not be granted the acceleration of its whole pause."""
-
-
-@dataclass(frozen=True)
-class FollowerOptions(Options):
-    """The follower's parameters."""
-
-    distance: float = option(
-        1.5, "Metres to keep from the target, measured at the camera.", 0.2, 50
-    )
-    tolerance: float = option(
-        0.05, "Metres of error that are ignored. Raise it if the robot creeps.", 0, 5
-    )
-    max_speed: float = option(0.5, "Highest forward speed, m/s. 0 only turns.", 0, 10)
-    max_reverse_speed: float = option(
-        0.0, "Highest speed when backing away, m/s. Raise it only if the rear is guarded.", 0, 10
-    )
-    max_turn_rate: float = option(1.0, "Highest rate of turn, rad/s.", 0, 10)
-    max_acceleration: float = option(0.8, "Limit on changes of speed, m/s^2.", 0.01, 20)
-    max_turn_acceleration: float = option(3.0, "Limit on changes of turn, rad/s^2.", 0.01, 50)
-    speed_gain: float = option(
-        1.5, "Speed for each metre of error. Raise it to lag less; lower it if it surges.", 0.01, 10
-    )
-    turn_gain: float = option(
-        2.0, "Rate of turn for each radian of bearing. Lower it if the robot weaves.", 0.01, 20
-    )
-    timeout: float = option(
-        0.2, "Stop after this many seconds with no sighting. Raise it below 10 frames/s.", 0.02, 5
-    )
-    give_up_after: float = option(
-        30.0,
-        "Disable after this many seconds with no sighting, so that the robot does not set off "
-        "when nobody expects it. 0 means never.",
-        0,
-        86400,
-    )
-    max_age: float = option(
-        0.5, "Ignore a sighting stamped this many seconds from now. 0 trusts any stamp.", 0, 10
-    )
-    field_of_view: float = option(
-        70.0, "Degrees across the image. Used only without a calibration.", 1, 179
-    )
-    image_width: int = option(0, "Pixels across the image. 0 takes it from camera_info.", 0, 16384)
-    stamped: bool = option(False, "Publish TwistStamped, not Twist. Read at start only.")
-    base_frame: str = option("base_link", "The frame_id of a TwistStamped.")
-
-
-class Sighting(NamedTuple):
-    """The target in one frame."""
-
-    id: str
-    bearing: float
-    """Radians to the left."""
-    size: tuple[float, float]
-    """The box's width and height, in any unit that holds through a change of resolution."""
-    distance: float | None = None
-    """Metres over the floor, when depth gives them."""
-    cut: bool = False
-    """Whether the box touches a side of the image, so that the target may be larger than it."""
-
-
-class Command(NamedTuple):
-    """m/s forward and rad/s to the left."""
-
-    forward: float
-    turn: float
-
-
-STOP = Command(0.0, 0.0)
+_JUMP = 1.0
+"""Metres. A pose that moves farther in one step was reset."""
 
 
 class Follower:
-    """Follows the first target that it sees after `enable`, and no other.
+    """Follows one target. Times are seconds on any steady clock.
 
-    Times are seconds on any steady clock.
+    Attributes:
+        state: As of the last `command`.
+
+    Example:
+        follower = Follower(FollowerOptions())
+        follower.enable(True, now=0.0)
+        follower.see(Sighting("1", bearing=0.1, size=(40, 90), distance=3.0), now=0.1)
+        forward, turn = follower.command(now=0.1)
     """
 
-    def __init__(self, options: FollowerOptions) -> None:
-        self.options = options
-        self.enabled = False
-        self.first: Sighting | None = None
-        self._latest: Sighting | None = None
-        self._had_range = False
-        self._seen_at = self._commanded_at = -math.inf
-        self._command = STOP
-        self._stops_due = 0
+    def __init__(
+        self, options: FollowerOptions, on_disable: Callable[[str], object] = lambda why: None
+    ) -> None:
+        self.options, self.lock = options, TargetLock(options, on_disable)
+        self.obstacles = Obstacles()
+        self.state: State = "disabled"
+        self._driver = Driver(self.obstacles)
+        self._pose, self._placed = Pose2(), False
+        self._commanded_at, self._stops_due = -math.inf, 0
+        self._pursuit, self._heard_at = Pursuit(self._driver, options), -math.inf
 
-    def enable(self, enabled: bool) -> None:
+    def configure(self, options: FollowerOptions) -> None:
+        self.options = self.lock.options = self._pursuit.options = options
+
+    def mount(self, camera: Point) -> None:
+        """Say where the camera is on the base, in metres ahead and to the left."""
+        self._driver.camera = camera
+
+    def enable(self, enabled: bool, now: float) -> None:
         """Start or stop. Enabling a follower that is already enabled changes nothing."""
-        if enabled != self.enabled:
-            self.enabled, self.first, self._had_range = enabled, None, False
-            self.lose()
+        if enabled != self.lock.enabled:
+            self.lock.enable(enabled, now)
+            self._pursuit = Pursuit(self._driver, self.options)
 
-    def see(self, sighting: Sighting, now: float) -> None:
-        """Take a sighting. One of another target disables the follower."""
-        self._give_up_if_due(now)
-        if not self.enabled:
-            return
+    def see(self, sighting: Sighting, now: float) -> bool:
+        """Take a frame with the target. Whether the follower goes by it, and so wants its fix."""
         numbers = sighting.bearing, *sighting.size, sighting.distance or 0.0
-        if self.first is not None and sighting.id != self.first.id:
-            self.enable(False)
-        elif not all(map(math.isfinite, numbers)) or min(sighting.size) <= 0:
-            self.lose()
-        else:
-            self.first = self.first or sighting
-            self._latest, self._seen_at = sighting, now
-            self._had_range |= sighting.distance is not None
+        if not all(map(math.isfinite, numbers)) or min(sighting.size) <= 0:
+            self.interrupt()
+            return False
+        self._heard_at, self._pursuit.latest = now, None
+        if accepted := self.lock.see(sighting.id, sighting.score, now):
+            self._pursuit.see(sighting, now)
+        return accepted
 
-    def lose(self) -> None:
-        """The target is not in view: stop until it is."""
-        self._latest, self._command = None, STOP
+    def miss(self, now: float) -> None:
+        """Take a frame without the target."""
+        self.lock.miss()
+        self._heard_at, self._pursuit.latest = now, None
 
-    def command(self, now: float) -> Command | None:
-        """What to send now. None means send nothing, so that another source can drive."""
-        self._give_up_if_due(now)
+    def interrupt(self) -> None:
+        """Frames cannot be trusted: stop at once, until one can."""
+        self.lock.miss()
+        self._heard_at, self._pursuit.latest = -math.inf, None
+
+    def locate(self, fix: Fix) -> None:
+        """Take the fix that belongs to a sighting."""
+        if self._placed and all(map(math.isfinite, (*fix.position, *fix.velocity, *fix.measured))):
+            self._pursuit.locate(fix, self._pose)
+
+    def sense(
+        self, name: str, reading: Reading, pose: Pose2 | None, age: float, now: float
+    ) -> None:
+        """Take a sensor's reading, made `age` seconds ago with the base at `pose`, if known."""
+        if pose is None and not self.lock.enabled:
+            self.obstacles.forget()  # something else may have driven the robot
+        pose = pose or self._pose.driven(*self._driver.command, -age)
+        target = self._pursuit.place(now - age)
+        self.obstacles.add(name, reading, pose, target, now, self.options)
+        self._pursuit.look(reading, pose, now - age)
+        if isinstance(reading, DepthReading):
+            self._driver.view = reading.sector
+
+    def forget_places(self) -> None:
+        """The fixed frame is another one, so nothing is where it was."""
+        self.obstacles.forget()
+        self._pursuit.forget_places()
+
+    def command(self, now: float, pose: Pose2 | None = None) -> Command | None:
+        """What to send now. None means send nothing, so that another source can drive.
+
+        `pose` is the base's in the fixed frame, if that is known.
+        """
+        self.lock.check(now)
         step, self._commanded_at = min(now - self._commanded_at, MAX_STEP), now
-        if self._latest is None or now - self._seen_at > self.options.timeout:
-            self.lose()
-            if not self._stops_due:
-                return None
+        expected = self._pose.driven(*self._driver.command, step)
+        if pose is not None and math.dist(pose[:2], expected[:2]) > _JUMP:
+            self.forget_places()
+        self._pose, self._placed = pose or expected, pose is not None
+
+        goal = None
+        if not self.lock.enabled:
+            self.state = "disabled"
+        elif self.stale_sensors(now):
+            self.state = "blocked"
+        else:
+            if now - self._heard_at > self.options.timeout:
+                self.interrupt()
+            else:
+                goal = self._pursuit.goal(self._pose, self._placed, now, step)
+            self.state = "waiting" if goal is None else "searching" if goal.blind else "following"
+        if goal is None:
+            self._driver.halt()
             self._stops_due -= 1
-            return STOP
-        options, wanted, last = self.options, self._wanted(self._latest), self._command
-        self._command = Command(
-            last.forward + _limited(wanted.forward - last.forward, options.max_acceleration * step),
-            last.turn + _limited(wanted.turn - last.turn, options.max_turn_acceleration * step),
-        )
+            return STOP if self._stops_due >= 0 else None
+        command = self._driver.drive(goal, self._pose, step, self.options)
+        self.state = "blocked" if self._driver.blocked else self.state
         self._stops_due = STOP_REPEATS
-        return self._command
+        return command
 
-    def _give_up_if_due(self, now: float) -> None:
-        if self.first is not None and 0 < self.options.give_up_after < now - self._seen_at:
-            self.enable(False)
-
-    def _wanted(self, sighting: Sighting) -> Command:
-        options, error = self.options, self._too_far_by(sighting)
-        gap = max(abs(error) - options.tolerance, 0.0)
-        can_brake_from = math.sqrt(2 * options.max_acceleration * gap)
-        limit = options.max_speed if error > 0 else options.max_reverse_speed
-        speed = min(options.speed_gain * gap, can_brake_from, limit)
-        return Command(
-            math.copysign(speed, error) * max(math.cos(sighting.bearing), 0.0),
-            _limited(options.turn_gain * sighting.bearing, options.max_turn_rate),
-        )
-
-    def _too_far_by(self, sighting: Sighting) -> float:
-        if sighting.distance is not None:
-            return sighting.distance - self.options.distance
-        if self._had_range or self.first is None:
-            return 0.0  # a range that is withheld may mean something in the way
-        # The larger growth counts: a box cut by the image's edge shrinks without being farther.
-        growth = max(now / then for now, then in zip(sighting.size, self.first.size, strict=True))
-        error = self.options.distance * (1 / growth - 1)
-        return min(error, 0.0) if sighting.cut else error  # in a corner, both sides are cut
-
-
-def _limited(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)
+    def stale_sensors(self, now: float) -> list[str]:
+        """The names of the sensors whose silence stops the robot."""
+        return self.obstacles.silent_since(now - self.options.sensor_timeout)

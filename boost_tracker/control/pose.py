@@ -10,6 +10,9 @@ Point = tuple[float, float]
 Matrix = NDArray[np.float64]
 """A rigid transform as a 4×4 matrix, in metres."""
 
+OPTICAL: Matrix = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+"""From a camera's optical frame (z forward, y down) to its body's (x forward, z up)."""
+
 
 class Pose2(NamedTuple):
     """Where a base stands, in metres, and its heading in radians to the left."""

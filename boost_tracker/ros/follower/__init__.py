@@ -1,1 +1,1 @@
-"""The `follower_node` executable."""
+"""The nodes that move a robot after the target: `follower_node`, `nav2_relay` and `gimbal_node`."""

@@ -1,181 +1,202 @@
-"""The `follower_node` executable: the tracker's outputs in, velocity commands out."""
+"""The follower node: the tracker's outputs, depth and scans in, velocity commands out."""
 
-import math
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from geometry_msgs.msg import PointStamped, Twist, TwistStamped
-from rclpy.duration import Duration
+from geometry_msgs.msg import PointStamped
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 from std_msgs.msg import String
-from std_srvs.srv import SetBool
-from vision_msgs.msg import Detection2D, Detection2DArray
+from std_srvs.srv import SetBool, Trigger
+from vision_msgs.msg import Detection2D
 
-from boost_tracker.control.following import Command, Follower, FollowerOptions, Sighting
+from boost_tracker.control.following import STOP_REPEATS, Follower
+from boost_tracker.control.options import FollowerOptions
+from boost_tracker.control.pose import Matrix
+from boost_tracker.control.readings import Reading
 from boost_tracker.ros.common.parameters import Parameters
+from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.qos import MatchedSubscription, publisher
-from boost_tracker.ros.common.running import run, steady_timer
-from boost_tracker.ros.tracker.frame_cache import seconds_of
-from boost_tracker.world.camera import image_size
+from boost_tracker.ros.common.running import steady_timer
+from boost_tracker.ros.follower.base_output import BaseOutput
+from boost_tracker.ros.follower.clock import MotionClock
+from boost_tracker.ros.follower.frames import Frames
+from boost_tracker.ros.follower.primary_target import TRACKER, PrimaryTarget, point_of
+from boost_tracker.ros.follower.sensors import depth_reading, scan_reading
+from boost_tracker.ros.follower.sightings import Sightings
+from boost_tracker.world.transforms import stamp_of
 
 PERIOD = 0.02
 """Seconds between commands."""
-TARGET = "boost_tracker/target"
+REVIEW = 0.5
+"""Seconds between looks at who else is on the topics, and at what is missing."""
 
 
 class FollowerNode(Node):
-    """Drives after the tracker's primary target, seen by a camera that faces forward."""
+    """Drives a base after the tracker's primary target."""
 
     def __init__(self) -> None:
         super().__init__("follower")
         self._settings = Parameters(self, {"": FollowerOptions}, self._apply_options)
         self._settings.warn_of_unknown()
-        self._law = Follower(self._settings[""])
-        self._stamped = self._law.options.stamped
-        self._commands = publisher(self, TwistStamped if self._stamped else Twist, "cmd_vel")
-        self._target: Detection2D | None = None
-        self._bearing: PointStamped | None = None
-        self._lost_at = 0.0
-        self._width = 0
-        self._trackers: set[bytes] = set()
+        options: FollowerOptions = self._settings[""]
+        self._follower = Follower(options, self._warn_of_disabling)
+        self._time, self._problems = MotionClock(self), Problems(self.get_logger())
+        self._frames = Frames(self, options.base_frame)
+        self._sightings = Sightings(self._frames)
+        self._base = BaseOutput(self, options.stamped)
+        self._states, self._state = publisher(self, String, "~/state", 1, latched=True), ""
+        self._said: set[str] = set()
+        self._unusable: dict[str, str] = {}
+        self._was_following = False
+        PrimaryTarget(self, self._follower.lock, self._on_target, self._on_miss, self._on_odometry)
+        raw = options.depth_transport == "raw"
+        depth, suffix = (Image, "") if raw else (CompressedImage, "/compressedDepth")
+        on_depth = partial(self._sense, "depth", self._read_depth)
         self._inputs = [
-            # First, so that it is handled before the new target, which is sent just after it.
-            MatchedSubscription(self, String, f"{TARGET}_replaced", self._on_replaced),
-            MatchedSubscription(self, Detection2D, TARGET, self._on_target, 1),
-            MatchedSubscription(
-                self, Detection2DArray, "boost_tracker/detections", self._on_all, 1
-            ),
-            MatchedSubscription(
-                self, PointStamped, "boost_tracker/target_bearing", self._on_ray, 1
-            ),
+            MatchedSubscription(self, PointStamped, f"{TRACKER}/target_bearing", self._on_ray, 1),
             MatchedSubscription(self, CameraInfo, "camera_info", self._on_info, 1, latched=True),
+            MatchedSubscription(self, depth, "depth", on_depth, 1, suffix=suffix),
+            MatchedSubscription(
+                self, LaserScan, "scan", partial(self._sense, "scan", scan_reading), 1
+            ),
         ]
         self.create_service(SetBool, "~/enable", self._on_enable)
+        self.create_service(Trigger, "~/clear_obstacles", self._on_clear)
         steady_timer(self, PERIOD, self._tick)
-        steady_timer(self, 0.5, self._rematch)
+        steady_timer(self, REVIEW, self._review)
         self.get_logger().info(f"Disabled until {self.resolve_service_name('~/enable')} is set")
 
     def destroy_node(self) -> None:
-        self._law.enable(False)
-        while (command := self._law.command(time.monotonic())) is not None:
-            self._send(command)
+        self._follower.enable(False, self._time.now())
+        for _ in range(STOP_REPEATS):
+            self._tick()
             time.sleep(PERIOD)
-        self._commands.wait_for_all_acked(Duration(seconds=0.5))
+        self._base.flush()
         super().destroy_node()
 
     def _apply_options(self) -> None:
-        self._law.options = self._settings[""]
-
-    def _rematch(self) -> None:
-        for each in self._inputs:
-            each.rematch()
+        self._follower.configure(self._settings[""])
+        self._frames.base = self._follower.options.base_frame
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> Any:
-        self._law.enable(request.data)
+        self._follower.enable(request.data, self._time.now())
+        self._base.rematch(self._follower.options.stamped)
         response.success, response.message = True, "enabled" if request.data else "disabled"
-        self.get_logger().info(response.message.capitalize())
+        if request.data and self._base.problem:
+            response.message += f", but {self._base.problem}"
+        self.get_logger().info(response.message[0].upper() + response.message[1:])
+        return response
+
+    def _on_clear(self, request: Trigger.Request, response: Trigger.Response) -> Any:
+        self._follower.obstacles.forget()
+        response.success, response.message = True, "forgot the obstacles that are out of view"
         return response
 
     def _on_info(self, info: CameraInfo) -> None:
-        self._width = image_size(info)[0]
-
-    def _on_all(self, array: Detection2DArray) -> None:
-        """A frame without the target stops the robot now, not after the timeout."""
-        first = self._law.first
-        if first is not None and all(each.id != first.id for each in array.detections):
-            self._target, self._lost_at = None, seconds_of(array.header)
-            self._law.lose()
-
-    def _on_replaced(self, old: String) -> None:
-        if self._law.first is not None and self._law.first.id == old.data:
-            self._law.enable(False)
-            self._warn_of_disabling(f"the target {old.data!r} was replaced by another object")
-
-    def _on_target(self, target: Detection2D) -> None:
-        # Topics are not ordered among themselves, so a sighting can come after a later loss.
-        if not 0 < self._lost_at - seconds_of(target.header) < self._law.options.timeout:
-            self._target = target
-            self._see(target)
+        self._sightings.info = info
 
     def _on_ray(self, bearing: PointStamped) -> None:
-        self._bearing = bearing
-        if self._target is not None and self._target.header == bearing.header:
-            self._see(self._target)
+        self._sightings.ray = bearing
 
-    def _see(self, target: Detection2D) -> None:
-        if not self._law.enabled:
-            return
-        if self._has_new_tracker():
-            self._law.enable(False)
-            self._warn_of_disabling(f"another tracker, or a restarted one, publishes {TARGET}")
-            return
+    def _on_target(self, target: Detection2D) -> bool:
+        options = self._follower.options
         try:
-            self._check_age(seconds_of(target.header))
-            self._law.see(self._sighting(target), time.monotonic())
+            sighting = self._sightings.sighting(target, self._age(target.header), options)
         except ValueError as error:
-            self._law.lose()
-            self.get_logger().warning(f"Not following: {error}", throttle_duration_sec=5.0)
-        if not self._law.enabled:
-            self._warn_of_disabling(f"the target was replaced by {target.id!r}")
+            self._interrupt(error)
+            return False
+        self._follower.mount(tuple(self._sightings.mount[:2, 3].tolist()))
+        return self._follower.see(sighting, self._time.now()) and point_of(target) is not None
 
-    def _has_new_tracker(self) -> bool:
-        """A tracker numbers its targets from 1, so an id means nothing outside its own run."""
-        now = {bytes(each.endpoint_gid) for each in self.get_publishers_info_by_topic(TARGET)}
-        if self._law.first is None or not self._trackers:
-            self._trackers = now
-        return not now <= self._trackers
+    def _on_miss(self, header: Any) -> None:
+        try:
+            self._age(header)
+        except ValueError as error:
+            self._interrupt(error)
+        else:
+            self._follower.miss(self._time.now())
+
+    def _on_odometry(self, odometry: Odometry, target: Detection2D) -> None:
+        if odometry.header.frame_id != self._frames.fixed:
+            self._frames.fixed = odometry.header.frame_id
+            self._follower.forget_places()
+            return
+        taken = self._time.now() - self._time.age(target.header, 0.0)
+        if fix := self._sightings.fix(odometry, target, taken):
+            self._follower.locate(fix)
+
+    def _age(self, header: Any) -> float:
+        try:
+            return self._time.age(header, self._follower.options.max_age)
+        except ValueError as error:
+            raise ValueError(f"the frame is stale: {error}") from None
+
+    def _interrupt(self, why: ValueError) -> None:
+        self._follower.interrupt()
+        if self._follower.lock.enabled:
+            self._problems.report("target", f"Not following: {why}")
+
+    def _read_depth(self, message: Any, mount: Matrix) -> Reading:
+        return depth_reading(message, self._sightings.info, mount)
+
+    def _sense(self, name: str, read: Callable[[Any, Matrix], Reading], message: Any) -> None:
+        try:
+            age = self._time.age(message.header, self._follower.options.max_age)
+            reading = read(message, self._frames.mount(message.header))
+        except ValueError as error:
+            self._unusable[name] = str(error)
+            return
+        self._unusable[name] = "nearly all of it is holes" if reading.blind else ""
+        pose = self._frames.pose(stamp_of(message.header))
+        self._follower.sense(name, reading, pose, age, self._time.now())
+
+    def _tick(self) -> None:
+        follower, now = self._follower, self._time.now()
+        if self._time.paused_for() > follower.options.timeout:
+            follower.interrupt()
+        pose = self._frames.pose(self._time.stamp())
+        if (command := follower.command(now, pose)) is not None:
+            self._base.send(command, follower.options.base_frame)
+        if follower.state != self._state:
+            self._state = follower.state
+            self._states.publish(String(data=self._state))
+
+    def _review(self) -> None:
+        follower = self._follower
+        for each in self._inputs:
+            each.rematch()
+        self._base.rematch(follower.options.stamped)
+        if not follower.lock.enabled:
+            return
+        if self._base.problem:
+            self._problems.report("base", f"Enabled, but {self._base.problem}")
+        for name in follower.stale_sensors(self._time.now()):
+            why = self._unusable.get(name) or "none has come for longer than sensor_timeout"
+            self._problems.report(name, f"Stopped, as {name} is stale: {why}")
+        # Not at the first look, by which some inputs may not have been discovered.
+        if self._was_following:
+            self._say_what_is_missing()
+        self._was_following = follower.state == "following"
+
+    def _say_what_is_missing(self) -> None:
+        in_sight = "following only while the target is in sight"
+        missing = {}
+        if why := self._sightings.problem:
+            missing["tf"] = f"No tf: taking the camera to face forward, and {in_sight} ({why})"
+        elif why := self._frames.problem:
+            missing["odometry"] = f"No odometry in tf: {in_sight} ({why})"
+        if not self._follower.obstacles:
+            missing["sensor"] = f"No depth or scan: not stopping for obstacles, and {in_sight}"
+        for name, why in self._unusable.items():
+            if why:
+                missing[name] = f"Not looking for obstacles in {name}: {why}"
+        for subject in missing.keys() - self._said:
+            self.get_logger().warning(missing[subject])
+        self._said |= missing.keys()
 
     def _warn_of_disabling(self, why: str) -> None:
         self.get_logger().warning(f"Stopped and disabled: {why}. Enable again to go on")
-
-    def _check_age(self, stamp: float) -> None:
-        age, limit = self.get_clock().now().nanoseconds * 1e-9 - stamp, self._law.options.max_age
-        if stamp and limit and abs(age) > limit:
-            raise ValueError(
-                f"the target is stale: its stamp is {age:.2f} s old, past max_age ({limit:g} s). "
-                "Check the camera's delay, its clock and use_sim_time"
-            )
-
-    def _sighting(self, target: Detection2D) -> Sighting:
-        """From the best that there is: the pose, the bearing, or the box alone."""
-        options, box = self._law.options, target.bbox
-        width = options.image_width or self._width
-        size = box.size_x / (width or 1), box.size_y / (width or 1)
-        for result in target.results[:1]:
-            point = result.pose.pose.position
-            if result.pose.covariance[0] >= 0 and point.z > 0:
-                return Sighting(target.id, _to_left(point), size, math.hypot(point.x, point.z))
-        if not width:
-            raise ValueError("the image's width is unknown: connect camera_info or set image_width")
-        ray, cut = self._bearing, abs(2 * box.center.position.x - width) + box.size_x > width - 2
-        if ray and abs(seconds_of(ray.header) - seconds_of(target.header)) <= options.timeout:
-            return Sighting(target.id, _to_left(ray.point), size, cut=cut)
-        if box.center.position.x > width:
-            raise ValueError(f"the box is outside an image {width} pixels wide: set image_width")
-        half_view = math.tan(math.radians(options.field_of_view) / 2)
-        bearing = math.atan((1 - 2 * box.center.position.x / width) * half_view)
-        return Sighting(target.id, bearing, size, cut=cut)
-
-    def _tick(self) -> None:
-        enabled = self._law.enabled
-        if (command := self._law.command(time.monotonic())) is not None:
-            self._send(command)
-        if enabled and not self._law.enabled:
-            self._warn_of_disabling("the target was gone for longer than give_up_after")
-
-    def _send(self, command: Command) -> None:
-        message = TwistStamped()
-        message.header.stamp = self.get_clock().now().to_msg()
-        message.header.frame_id = self._law.options.base_frame
-        message.twist.linear.x, message.twist.angular.z = command
-        self._commands.publish(message if self._stamped else message.twist)
-
-
-def _to_left(point: Any) -> float:
-    """The bearing of a point in the optical frame, whose x is to the right."""
-    return math.atan2(-point.x, point.z)
-
-
-def main() -> None:
-    run(FollowerNode)

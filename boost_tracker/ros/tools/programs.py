@@ -3,7 +3,9 @@
 import sys
 
 _MODULES = {
-    "follower_node": "follower.node",
+    "follower_node": "follower.main",
+    "gimbal_node": "follower.gimbal_node",
+    "nav2_relay": "follower.nav2_relay",
     "page_node": "page.node",
     "replay": "tools.replay",
     "simulated_camera": "tools.simulated_camera",

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from boost_tracker.control.pose import Matrix, Pose2
+from boost_tracker.control.pose import OPTICAL, Matrix, Pose2
 from boost_tracker.geometry import Box
 from boost_tracker.sources.simulation import scenery
 from boost_tracker.sources.simulation.rendering import Face, Renderer
@@ -32,7 +32,6 @@ _HOLES = 0.02
 """The share of noisy depth that is missing."""
 _NOISE_ROWS = 61
 """Each frame takes its noise from another of this many rows of one stored image."""
-_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
 class Mount(NamedTuple):
@@ -50,8 +49,8 @@ class Mount(NamedTuple):
         """From the optical frame to the base's."""
         roll, pitch, yaw = (cv2.Rodrigues(axis)[0] for axis in np.diag(np.array(self[3:], float)))
         matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = yaw @ pitch @ roll @ _OPTICAL, self[:3]
-        return matrix
+        matrix[:3, :3], matrix[:3, 3] = yaw @ pitch @ roll, self[:3]
+        return matrix @ OPTICAL
 
 
 class View(NamedTuple):

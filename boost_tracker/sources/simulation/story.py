@@ -119,3 +119,25 @@ TOY = Story(
     radius=13.0,
 )
 """A toy sets off, turns left while the light dims, is hidden by a fence, turns right and stops."""
+
+_CIRCUIT = [
+    *walk([(2.4, 0), (8.7, 0), (9, 0.3), (9, 3.45)], start=1.0),
+    (10.6, 9, 4.3),
+    *walk([(9, 4.3), (9, 6.8)], start=12.0),
+    *walk([(9, 6.8), (9, 8), (0, 8), (0, 0), (2.4, 0)], speed=1.0, start=18.0),
+]
+_BLOCK = [(0.7, 0.7), (8.3, 0.7), (8.3, 7.3), (0.7, 7.3), (0.7, 0.7)]
+
+TOUR = Story(
+    Thing("person", 1.7, _CIRCUIT),
+    duration=18.0,
+    others=[
+        Thing("stranger", 1.8, [(1, 2.2, -1.6), (3.2, 4.4, 0), (4.4, 5.85, 0), (7, 7.6, -2.6)]),
+        Thing("box", 0.5, [(11.2, 10.2, 3.75), (12, 9, 3.75), (14, 9, 3.75), (15, 10.2, 3.75)]),
+    ],
+    walls=[*pairwise(_BLOCK), ((10.8, -3), (10.8, 10))],
+)
+"""A stranger cuts in, the person turns a corner, and a crate is pushed in the way and out again.
+
+After `duration` the person walks on round the block, back to the start.
+"""

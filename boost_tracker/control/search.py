@@ -1,0 +1,82 @@
+"""What the follower does about a target whose position is no longer measured."""
+
+import math
+from typing import NamedTuple
+
+from boost_tracker.control.pose import Point, Pose2, wrapped
+from boost_tracker.control.readings import Verdict
+from boost_tracker.world.camera import Vector
+
+COAST = 1.0
+"""Seconds for which a target that was hidden straight ahead is taken to walk on."""
+WALKING = 0.25
+"""m/s. A lower speed is the noise of a target that stands."""
+_AHEAD = 0.3
+"""Radians from the robot's heading within which a target is straight ahead."""
+_GLANCE = 1.0
+"""Radians that the robot looks past the way that a target was turning, as it may have turned on."""
+_FACING = 0.2
+"""Radians within which the robot has turned far enough."""
+
+
+class Fix(NamedTuple):
+    """The target's state in the fixed frame, from a frame in which its range was measured.
+
+    Attributes:
+        time: When that frame was taken, in seconds on the follower's clock.
+        position: Filtered, in metres.
+        velocity: Filtered, in m/s.
+        measured: The position in that frame alone, which does not lag when the target stops.
+    """
+
+    time: float
+    position: Vector
+    velocity: Point
+    measured: Point
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(*self.velocity)
+
+    def predicted(self, now: float) -> Point:
+        seconds = min(now - self.time, COAST)
+        (x, y, _), (vx, vy) = self.position, self.velocity
+        return x + vx * seconds, y + vy * seconds
+
+
+class Search:
+    """From the last fix on: coast, see that its place is empty, go there, and look round.
+
+    Attributes:
+        empty: Whether the place has been seen without the target, or reached.
+        arrived: Whether the robot has gone as far as it will.
+        driven: Metres driven without seeing the target.
+    """
+
+    def __init__(self, fix: Fix, pose: Pose2) -> None:
+        self.fix, self.empty, self.arrived = fix, False, False
+        self.driven = 0.0
+        bearing, walking = pose.bearing(*fix.position[:2]), fix.speed > WALKING
+        self.heading = math.atan2(*fix.velocity[::-1]) if walking else pose.yaw + bearing
+        turn = wrapped(self.heading - pose.yaw)
+        self._coasts = walking and max(abs(bearing), abs(turn) / 2) < _AHEAD
+        self._verdicts: set[Verdict] = set()
+        self._headings = [self.heading]
+        if abs(turn) > _AHEAD:
+            self._headings += [self.heading + math.copysign(_GLANCE, turn), self.heading]
+
+    def note(self, verdict: Verdict) -> None:
+        """Take what a sensor saw at the target's last place."""
+        self.empty |= verdict == "empty"
+        self._verdicts.add(verdict)
+
+    def coasting(self, now: float) -> bool:
+        """Whether the target is still taken to be where its velocity leads."""
+        stayed = self._verdicts == {"occupied"}
+        return self._coasts and not stayed and now - self.fix.time < COAST
+
+    def next_turn(self, facing: float) -> float | None:
+        """Radians to turn from the heading `facing`; None once it has looked everywhere."""
+        while self._headings and abs(wrapped(self._headings[0] - facing)) < _FACING:
+            del self._headings[0]
+        return wrapped(self._headings[0] - facing) if self._headings else None
