@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,11 @@ from boost_tracker.trackers.base import Result
 from boost_tracker.world.location import Estimate
 from boost_tracker.world.transforms import stamp_of
 from boost_tracker.world.world import World
-from experiments.inputs import Inputs
-from experiments.output import Output
 from experiments.world_scenes import SCENES, Filming, Take
+
+if TYPE_CHECKING:  # the tests use this module, and need no plotting library
+    from experiments.inputs import Inputs
+    from experiments.output import Output
 
 CHI_SQUARED_95 = 7.815
 """For three dimensions."""
@@ -124,7 +126,7 @@ def cells(found: dict[str, float]) -> list[str]:
     return ["–" if math.isnan(value) else f"{value:.2f}" for value in found.values()]
 
 
-def run(inputs: Inputs, output: Output) -> None:
+def run(inputs: "Inputs", output: "Output") -> None:
     rows, seeds = [], range(inputs.seeds or 10)
     for scene in SCENES:
         strangers = scene not in ("walk", "hidden")
