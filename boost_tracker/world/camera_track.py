@@ -123,8 +123,10 @@ class CameraTrack:
             return 0.0
         by_depth = 0.0
         if now.depth is not None:
-            window = box.grown(1 + SWING * min(abs(now.stamp - now.depth.stamp), FRAME_GAP))
-            by_depth = self._range.evidence(now.frame.pixels, window, now.depth.image, now.seconds)
+            growth = 1 + SWING * min(abs(now.stamp - now.depth.stamp), FRAME_GAP)
+            by_depth = self._range.evidence(
+                now.frame.pixels, box, now.depth.image, now.seconds, growth
+            )
         beyond = self._beyond_reach(now, box, None)
         return max(by_depth + ABSENT * min(beyond / OUT_OF_REACH, 1.0), ABSENT)
 

@@ -42,6 +42,10 @@ SLIVER = 0.25
 """With less of its usual area in view beside a distractor, the target's middle is unknown."""
 PROBES = 12
 """Samples along a side of a box that is weighed as evidence."""
+BLOCK = 4
+"""Pixels along a side of the finest detail that a depth camera resolves."""
+CONVINCING = 24
+"""The independent probes that must miss the target before its absence is sure."""
 OWN_COLOUR = 4.0
 """A colour that is this many times commoner on the target than on a distractor is the target's."""
 ABSENT = -6.0
@@ -96,8 +100,10 @@ class TargetRange:
         Call it while there is no box too, so that distractors are followed.
         """
         elapsed, self._seconds = seconds - self._seconds, seconds
-        self._distractors.follow(pixels, depth, elapsed)
-        if (memory := self._memory) is None:
+        memory = self._memory
+        recent = memory.layer if memory and seconds - memory.seconds <= FRAME_GAP else None
+        self._distractors.follow(pixels, depth, elapsed, recent)
+        if memory is None:
             found = None if box is None else _clear_winner(find_layers(pixels, box, depth, None))
             if box is not None and found is not None:
                 self._memory = _Memory(found, box, found.colours, _area(found, box), seconds)
@@ -148,12 +154,20 @@ class TargetRange:
         return (box if on_surface and not self._is_shared(box) else layer.box).centre
 
     def evidence(
-        self, pixels: NDArray[np.uint8], box: Box, depth: NDArray[Any], seconds: float
+        self,
+        pixels: NDArray[np.uint8],
+        box: Box,
+        depth: NDArray[Any],
+        seconds: float,
+        growth: float = 1.0,
     ) -> float:
-        """The log likelihood ratio that a box holds the target, by its depth. Changes nothing."""
+        """The log likelihood ratio that a box holds the target, by its depth. Changes nothing.
+
+        The box is grown by `growth` first, for depth that was not taken with the pixels.
+        """
         if (memory := self._memory) is None:
             return 0.0
-        size = pixels.shape[1], pixels.shape[0]
+        size, box = (pixels.shape[1], pixels.shape[0]), box.grown(growth)
         grid = Grid.over(box, size, PROBES)
         metres, (near, far) = grid.metres(depth), self._gate(memory, seconds)
         ours = (metres > max(near, 0)) & (metres <= far)
@@ -163,11 +177,13 @@ class TargetRange:
                 theirs &= self._outweighs_target(each, metres, memory, seconds)
                 theirs &= (memory.colours <= OWN_COLOUR * each.colours)[colours_at(grid, pixels)]
                 ours &= ~theirs
-        expected = memory.layer.share * PROBES**2
+        expected = memory.layer.share * (PROBES / growth) ** 2
         seen, holes = np.count_nonzero(ours), PROBES**2 - np.count_nonzero(metres)
         # A hole may be the target. A quarter of it is as much as a tracker can go on with.
         if (possible := 4 * (seen + holes) / expected) < 1:
-            return ABSENT * (1 - possible)
+            blocks = box.area * depth.size / (size[0] * size[1]) / BLOCK**2
+            independent = expected * min(blocks / PROBES**2, 1.0)
+            return ABSENT * (1 - possible) * min(independent / CONVINCING, 1.0)
         # The wider the gate, the more of the room falls into it by chance.
         return PRESENT * min(seen / expected, 1.0) * math.exp(memory.seconds - seconds)
 

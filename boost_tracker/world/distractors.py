@@ -57,8 +57,13 @@ class Distractors:
                 Distractor(layer.z, layer.box, layer.colours),
             ]
 
-    def follow(self, pixels: NDArray[np.uint8], depth: NDArray[Any], elapsed: float) -> None:
-        """Find each in a new image, `elapsed` seconds after the last."""
+    def follow(
+        self, pixels: NDArray[np.uint8], depth: NDArray[Any], elapsed: float, target: Layer | None
+    ) -> None:
+        """Find each in a new image, `elapsed` seconds after the last.
+
+        `target` is the target's surface in the last image. None of them may take what continues it.
+        """
         for each in self.all:
             each.unseen += elapsed
             if each.unseen > PATIENCE:
@@ -69,6 +74,11 @@ class Distractors:
                 for layer in find_layers(pixels, window, depth, each.colours)
                 if abs(layer.z - each.z) < SAME_DEPTH * each.z + SPEED * elapsed
                 and layer.likeness(each.colours) > ALIKE
+                and not (
+                    target is not None
+                    and layer.box.distance(target.box) < 1
+                    and abs(layer.z - target.z) < abs(layer.z - each.z)
+                )
             ]
             if layers:
                 found = min(layers, key=lambda layer: abs(layer.z - each.z))

@@ -131,6 +131,21 @@ def test_a_target_that_speeds_up_to_nine_metres_a_second_keeps_its_range():
     )
 
 
+def test_a_look_alike_who_vanishes_just_behind_the_target_does_not_take_its_surface_along():
+    def passing(x):
+        return scene((Box(x, 45, 30, 30), 2200, RED), (BOX, 2000, RED)), BOX.grown(1.5)
+
+    nearing = [(scene((BOX, z, RED)), BOX) for z in range(1995, 1900, -5)]
+    assert None not in ranges(ALONE, *map(passing, range(100, 74, -2)), *nearing)
+
+
+def test_depth_says_little_against_a_target_that_is_too_small_for_it():
+    target, speck = TargetRange(), Box(60, 40, 6, 6)
+    pixels, depth = scene((speck, 2000, RED))
+    assert target.update(pixels, speck, depth, 0)
+    assert -1 < target.evidence(pixels, speck, scene()[1], 0.03) < 0
+
+
 def test_switching_off_the_light_keeps_the_range():
     pixels, depth = ALONE[0]
     assert ranges(ALONE, *[((pixels // 4, depth), BOX)] * 5) == [2.0] * 6
