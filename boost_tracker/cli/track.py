@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
         on_event=lambda event: warn([str(event)] if event.kind == "dropped" else []),
     )
     source = inputs.one_source(arguments)
-    world = RecordedWorld(source, arguments, WorldOptions.among(parameters))
+    world = RecordedWorld(source, arguments, WorldOptions.among(parameters), targets)
 
     fixed_frame = world.fixed_frame if world.has_depth else None
     count = lost = 0

@@ -1,4 +1,4 @@
-"""For `track`: gives the world model a bag's calibration, depth and tf, as the node's topics do."""
+"""For `track`: passes on a bag's calibration, depth, tf and detections, as the node does."""
 
 from argparse import Namespace
 from collections import Counter
@@ -8,6 +8,9 @@ from typing import Any
 
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.sources.base import SECOND, RecordedFrame
+from boost_tracker.targets.candidates import qualified
+from boost_tracker.targets.messages import box_of
+from boost_tracker.targets.targets import Targets
 from boost_tracker.world.location import Estimate
 from boost_tracker.world.options import WorldOptions
 
@@ -20,29 +23,35 @@ class RecordedWorld:
         summary: A sentence that names the topics in use, or nothing.
     """
 
-    def __init__(self, source: Any, arguments: Namespace, options: WorldOptions) -> None:
+    def __init__(
+        self, source: Any, arguments: Namespace, options: WorldOptions, targets: Targets
+    ) -> None:
         self.fixed_frame = options.fixed_frame
-        self._source = source
+        self._source, self._targets = source, targets
         self._roles: dict[Any, str] = {}
         self._first_problems: dict[str, str] = {}
         self._problem_counts: Counter[str] = Counter()
         if source.stamped:
             flags = "--camera-info", "--depth"
             self._roles = source.surroundings(arguments.camera_info, arguments.depth, flags)
-        elif arguments.camera_info or arguments.depth:
-            raise ValueError(f"{source.path} is no bag, so it has no depth or calibration topic")
+        elif arguments.camera_info or arguments.depth or arguments.candidates:
+            raise ValueError(f"{source.path} is no bag, so it has no topics")
         if len(self._roles) == 1:  # A calibration alone changes no result.
             self._roles = {}
         self.has_depth = "depth" in self._roles.values()
-        names = ", ".join(topic.name for topic in self._roles)
-        self.summary = f" Used {source.topic.name} with {names}." if names else ""
-        self._world = None
+        self._world: Any = None
         if self._roles:
             # Importing it loads kernels that footage without a calibration does not need.
             from boost_tracker.world.world import World
 
             self._world = World(report=self._report)
             self._world.options, self._world.image_topic = options, source.topic.name
+        if arguments.candidates:
+            kinds = ["vision_msgs/msg/Detection2DArray"]
+            detector = source.bag.choose(kinds, arguments.candidates, "detection", "--candidates")
+            self._roles[detector] = "candidates"
+        names = ", ".join(topic.name for topic in self._roles)
+        self.summary = f" Used {source.topic.name} with {names}." if names else ""
 
     def read(self) -> Generator[tuple[RecordedFrame, list[Any]], None, None]:
         """Each frame with the records that it needs. This may run in another thread."""
@@ -56,7 +65,7 @@ class RecordedWorld:
         for frame, records in read:
             for record in records:
                 try:
-                    self._take(record, self._roles[record.topic])
+                    self._take(record, frame)
                 except ValueError as error:
                     self._report(
                         record.topic.name, f"Skipped a message on {record.topic.name}: {error}"
@@ -84,11 +93,16 @@ class RecordedWorld:
             for subject, text in self._first_problems.items()
         ]
 
-    def _take(self, record: Any, role: str) -> None:
-        from boost_tracker.sources.bags.definitions import as_cdr, deserialized
+    def _take(self, record: Any, frame: RecordedFrame) -> None:
+        from boost_tracker.sources.bags.definitions import as_cdr, deserialized, stamp_of
 
-        assert self._world is not None
-        if role == "camera_info":
+        role = self._roles[record.topic]
+        if role == "candidates":
+            array, (height, width) = deserialized(record), frame.pixels.shape[:2]
+            if offers := qualified(array.detections, self._targets.settings, (width, height)):
+                stamp = stamp_of(array) or stamp_of(offers[0])
+                self._targets.detect([box_of(each) for each in offers], stamp / SECOND)
+        elif role == "camera_info":
             self._world.add_info(deserialized(record))
         elif role == "depth":
             self._world.add_depth(deserialized(record))

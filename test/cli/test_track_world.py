@@ -1,10 +1,22 @@
 import numpy as np
 import pytest
-from recordings import ROI, cli, footage, read_detections, read_rows, write_ros1_bag
+from recordings import (
+    ROI,
+    cli,
+    footage,
+    image_message,
+    read_detections,
+    read_rows,
+    write_messages,
+    write_ros1_bag,
+)
 from robot_bag import PERIOD, START, write_robot_bag
 
-from boost_tracker.sources.bags.definitions import stamp_of
+from boost_tracker.geometry import Box
+from boost_tracker.sources.bags.definitions import ros2_types, stamp_of
 from boost_tracker.sources.label_files import read_labels
+from boost_tracker.targets.messages import Messages
+from boost_tracker.trackers.base import Result, Tracker
 
 
 def vectors(rows, name):
@@ -59,3 +71,28 @@ def test_a_later_start_still_has_the_static_transform(tmp_path):
     assert vectors(read_rows(tmp_path / "r.csv"), "position")[-1] == pytest.approx(
         truth[-1], abs=0.2
     )
+
+
+def test_the_tracker_gets_stamps_and_a_detectors_boxes_with_their_frame(tmp_path, monkeypatch):
+    store, messages, seen, update = ros2_types(), [], [], Tracker.update
+    for i, frame in enumerate(footage(4)[0]):
+        image = image_message(store, frame, stamp := START + i * PERIOD)
+        found = {"sure": Result(Box(i, 5, 20, 20), 0.9), "unsure": Result(Box(50, 5, 20, 20), 0.1)}
+        array = Messages(store.types).detections(image.header, found)
+        messages += [("/cam", stamp, image), ("/yolo", stamp + PERIOD // 2, array)]
+
+    def spied(self, frame, stamp, context):
+        seen.append((round(stamp, 3), context.detections))
+        return update(self, frame, stamp, context)
+
+    monkeypatch.setattr(Tracker, "update", spied)
+    bag = write_messages(tmp_path / "in", messages)
+    assert cli("track", bag, "--roi", ROI, "--tracker", "mean_shift", "--candidates", "/yolo") == 0
+    assert seen == [(round(1000 + 0.04 * i, 3), (Box(i, 5, 20, 20),)) for i in (1, 2, 3)]
+
+
+def test_a_result_bag_is_a_draft_and_cannot_vouch_for_its_own_tracker(tmp_path, capsys):
+    bag, tracker = write_ros1_bag(tmp_path / "in.bag", footage(8)[0]), ("--tracker", "mean_shift")
+    assert cli("track", bag, "--roi", ROI, *tracker, "--bag", "r") == 0
+    assert cli("evaluate", bag, "--labels", "r", *tracker, "--jobs", 1) == 1
+    assert "--with-drafts" in capsys.readouterr().err

@@ -106,6 +106,15 @@ def test_bags_from_the_field_are_tracked(data, tmp_path, capsys, name, sequence,
     assert "skipped" not in capsys.readouterr().err
 
 
+def test_of_two_cameras_on_a_topic_the_first_is_kept_to_while_it_sends(tmp_path):
+    image = image_message(ros2_types(), FRAMES[0], 0)
+    sent = [(0, "a"), (1, "b"), (2, "a"), (3, "b"), (60, "b"), (61, "a")]
+    messages = [("/cam", n * PERIOD, replace(image, header=header_of(n, name))) for n, name in sent]
+    source = open_recording(write_messages(tmp_path / "b", messages))
+    assert [(frame.index, frame.frame_id) for frame in source] == [(0, "a"), (2, "a"), (4, "b")]
+    assert "'a' and 'b'" in source.warnings["cameras"]
+
+
 def robot(path, topics):
     """A bag with one message on each topic, given as name:frame_id:encoding."""
     store, messages = ros2_types(), []

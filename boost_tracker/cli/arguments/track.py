@@ -25,6 +25,7 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
         "--camera-info", metavar="T", help="the calibration's topic, or none (default: the image's)"
     )
     add("--depth", metavar="T", help="the aligned depth topic, or none (default: the image's)")
+    add("--candidates", metavar="T", help="a detector's Detection2DArray topic, to help tracking")
     add("--id", help="the target's name in the results (default: 0)")
     add("--csv", type=Path, metavar="FILE", help="a row for each frame (default: standard output)")
     add("--video", type=Path, metavar="FILE", help="an annotated .mp4, .webm, .mkv, .mov or .avi")

@@ -20,6 +20,7 @@ from boost_tracker.sources.bags.definitions import (
 from boost_tracker.sources.bags.reading import Bag
 from boost_tracker.sources.bags.storage import Record, Topic
 from boost_tracker.sources.base import DEFAULT_RATE, SECOND, RecordedFrame, Source
+from boost_tracker.targets.stream_clock import PAUSE_SECONDS
 
 NONE = "none"
 """In place of a topic's name: use no such topic."""
@@ -161,7 +162,7 @@ class BagCamera(Source):
         return self._decoded(self.bag.records(self.topic))
 
     def _decoded(self, records: Iterable[Record]) -> Iterator[RecordedFrame | ValueError]:
-        decoder, messages = Decoder(), _messages(records)
+        decoder, messages = Decoder(), self._messages(records)
         for index, (time, message) in enumerate(messages):
             if isinstance(message, ValueError):
                 yield message
@@ -173,6 +174,27 @@ class BagCamera(Source):
                     yield RecordedFrame(index, stamp_of(message), time, pixels, frame_id)
                 except ValueError as error:
                     yield error
+
+    def _messages(self, records: Iterable[Record]) -> Iterator[tuple[int, Any]]:
+        """Each record's time, with its message or a ValueError.
+
+        Of two cameras on the topic, the first is kept to for as long as it sends, as in the node.
+        """
+        camera, heard = None, 0
+        for record in records:
+            try:
+                message = deserialized(record)
+            except ValueError as error:
+                yield record.time, error
+                continue
+            sender = message.header.frame_id
+            if camera in (None, sender) or abs(record.time - heard) > PAUSE_SECONDS * SECOND:
+                camera, heard = sender, record.time
+                yield record.time, message
+            else:
+                both = f"two cameras send on {self.topic.name}, {camera!r} and {sender!r}"
+                self.warnings.setdefault("cameras", f"{self.path}: {both}; keeping to the first")
+                yield record.time, ValueError(f"it is from the camera {sender!r}")
 
     def _is_depth(self, topic: Topic) -> bool:
         """A thermal camera has the encodings of depth too, so the name must agree."""
@@ -203,15 +225,6 @@ def _no_later(record: Record, frame: Record) -> bool:
         return stamp_of(deserialized(record)) <= stamp_of(deserialized(frame)) + _SAME_EXPOSURE
     except ValueError:
         return True
-
-
-def _messages(records: Iterable[Record]) -> Iterator[tuple[int, Any]]:
-    """Each record's time, with its message or a ValueError."""
-    for record in records:
-        try:
-            yield record.time, deserialized(record)
-        except ValueError as error:
-            yield record.time, error
 
 
 def _codec(topic: Topic, message: Any) -> str | None:

@@ -1,5 +1,7 @@
 """Labels from a Detection2D or Detection2DArray topic."""
 
+import re
+
 from boost_tracker.geometry import Box
 from boost_tracker.sources.bags.definitions import DETECTION, DETECTIONS, deserialized, stamp_of
 from boost_tracker.sources.bags.reading import Bag
@@ -12,6 +14,8 @@ def read_label_topic(bag: Bag, name: str | None, id: str | None) -> Labels:
     topic = bag.choose((DETECTION, DETECTIONS), name, "detection", "--labels-topic")
     where = f"{topic.name} in {bag.path}"
     seen: dict[int, list[tuple[str, Box]]] = {}
+    # The tracker's own results are drafts, which nobody has checked.
+    checked = False if re.search(r"/boost_tracker/(detections?|target)$", topic.name) else None
     try:
         if topic.encoding == "ros1":
             raise ValueError("ROS 1's vision_msgs have another layout; use a label file")
@@ -27,7 +31,8 @@ def read_label_topic(bag: Bag, name: str | None, id: str | None) -> Labels:
             if len(own) > 1:
                 raise ValueError(f"{len(own)} boxes have the id {id!r} and the stamp {stamp}")
             if own or topic.type == DETECTIONS:
-                rows[stamp] = Label(next((box for box in own if min(box.w, box.h) > 0), None))
+                box = next((box for box in own if min(box.w, box.h) > 0), None)
+                rows[stamp] = Label(box, checked)
     except ValueError as error:
         raise ValueError(f"{where}: {error}") from None
     return Labels(where, rows, "vision_msgs centres and sizes, zero-based", id, by_stamp=True)
