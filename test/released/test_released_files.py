@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from recordings import box_in, cli, read_rows
 
-from boost_tracker.control.following import FollowerOptions
+from boost_tracker.control.options import FollowerOptions
 from boost_tracker.node_options import option_groups
 from boost_tracker.parameter_files import current_parameters, read_sections, split_name
 from boost_tracker.sources.label_files import read_labels
