@@ -12,7 +12,7 @@ from boost_tracker.control.pose import Point, Pose2
 from boost_tracker.control.readings import Reading
 from boost_tracker.control.search import COAST, WALKING, Fix, Search
 
-_LEAST_DISTANCE = 0.72
+_LEAST_DISTANCE = 0.76
 """The share of `distance` that is left if the target stops dead."""
 _RANGE_GAP = 0.15
 """Seconds for which frames may lack a range because depth is slower than colour."""

@@ -1,8 +1,10 @@
 """What a depth image or a laser scan says about the space round the robot.
 
-An obstacle is a row: its x, y and z in the fixed frame; a stand-off; and the x, y and z of its
-anchor. The anchor is a part of the same thing that stays in view longer, and when it has gone, so
-has the obstacle. The stand-off is the least distance from which the anchor is in view.
+An obstacle is a row: its x, y and z in the fixed frame; a stand-off; the x, y and z of its anchor;
+the seconds since its place was first seen taken; and those for which it is still remembered.
+ The anchor is a part of the same thing that stays
+in view longer, and when it has gone, so has the obstacle. The stand-off is the least distance from
+which the anchor is in view.
 """
 
 import math
@@ -20,7 +22,8 @@ from boost_tracker.world.camera import Camera, Vector
 Points = NDArray[np.float64]
 Verdict = Literal["empty", "occupied", "unseen"]
 
-COLUMNS = 7
+COLUMNS = 9
+AGE, LIFETIME = 7, 8
 RANGE = 5.0
 """Metres from the robot within which obstacles count."""
 TARGET_RADIUS = 0.45
@@ -40,8 +43,20 @@ _RIM = 2
 _TOO_NEAR = 0.9
 """Metres. Within this, a hole may be something too near for the camera to measure."""
 _MAX_STANDOFF = 1.5
+_LEAST_SLOPE = 0.3
+"""A camera that hardly looks up is not held back by all that it sees above itself."""
 _ANCHOR_CELLS = 5
 """How far an obstacle may be from its anchor: a foot is this near to its leg."""
+_LAYER = 0.3
+"""Metres of height. A square is remembered once for each, so a walker does not erase a box."""
+_STIR_CELLS = 8
+"""Something this near to a place that was just left, and at its height, is what left it."""
+_MOVING_LIFETIME = 0.4
+"""Seconds for which something that moves is remembered."""
+_SETTLED = 0.2
+"""Seconds for which something must stay in its square to be remembered for good."""
+_GLIMPSE_LIFETIME = 2.0
+"""Seconds for which it is remembered before that. It may be a foot, seen between two legs."""
 _UNKNOWN, _GONE, _IN_VIEW = range(3)
 """Hidden or near the image's edge; seen through; shown well enough to need no memory."""
 _DEPTH, _MATRIX, _VECTOR = reads(float32, 2), reads(float64, 2), reads(float64, 1)
@@ -157,7 +172,7 @@ class ScanReading:
         points = points[(z > floor) & (z < max(options.robot_height, level + _CELL)) & ~body]
         seen = np.zeros((len(points), COLUMNS))
         seen[:, :3] = points @ pose.matrix[:3, :3].T + (pose.x, pose.y, 0)
-        seen[:, 4:] = seen[:, :3]
+        seen[:, 4:7], seen[:, LIFETIME] = seen[:, :3], np.inf
         off_target, on_target = _apart(seen, target)
         near = np.hypot(known[:, 0] - pose.x, known[:, 1] - pose.y) < RANGE
         unseen = np.abs(self._polar(known[:, :3], pose)[1]) > self._fan.half + 0.02
@@ -206,6 +221,11 @@ def _noise(depth: float) -> float:
 @inlined
 def _cell(metres: float) -> int:
     return int(np.floor(metres / _CELL)) % _CELLS
+
+
+@inlined
+def _layer(height: float) -> int:
+    return 1 << min(max(int(height / _LAYER), 0), 7)
 
 
 @inlined
@@ -289,8 +309,9 @@ def _obstacles_in_view(
                     if math.hypot(dx, dy) > TARGET_RADIUS:
                         anchor, least = other, best[other, 1, 3]
         anchor_x, anchor_y, anchor_z, rise = best[anchor, 1]
-        standoff = min(rise / max(above if anchor_z > mount[2, 3] else below, 1e-3), _MAX_STANDOFF)
-        points[found] = x, y, height, standoff, anchor_x, anchor_y, anchor_z
+        slope = max(above, _LEAST_SLOPE) if anchor_z > mount[2, 3] else max(below, 1e-3)
+        standoff = min(rise / slope, _MAX_STANDOFF)
+        points[found] = x, y, height, standoff, anchor_x, anchor_y, anchor_z, 0.0, np.inf
         found += 1
     return points[:found]
 
@@ -309,10 +330,11 @@ def _sight(depth: Any, lens: Any, camera: Any, x: float, y: float, height: float
             nearest = min(nearest, depth[v, u]) if _measured(depth[v, u]) else nearest
     if nearest == np.inf and z < _TOO_NEAR:
         # If the holes are only distance, the floor shows below them.
-        row, column, _ = _pixel(camera, lens, x, y, height - 0.2 * z)
-        if not (0 <= row < rows and 0 <= column < columns and _measured(depth[row, column])):
-            return _UNKNOWN
-        nearest = depth[row, column]
+        for drop in (0.2, 0.4, 0.6, 0.8):
+            v, u, _ = _pixel(camera, lens, x, y, height - drop * z)
+            if 0 <= v < rows and 0 <= u < columns and _measured(depth[v, u]):
+                return _GONE if depth[v, u] > z + _noise(z) else _UNKNOWN
+        return _UNKNOWN
     if nearest > z + _noise(z):
         return _GONE
     return _IN_VIEW if inset > 3 * _RIM and depth[row, column] > z - _noise(z) else _UNKNOWN
@@ -323,25 +345,36 @@ def _merged(
     seen: Any, known: Any, depth: Any, lens: Any, camera: Any, target_x: float, target_y: float
 ) -> Any:
     """The obstacles in view, and the known ones that are not, with no two in one place."""
-    points, count = np.empty((len(seen) + len(known), COLUMNS)), 0
-    layers = np.zeros((_CELLS, _CELLS), np.uint8)  # a bit for each 20 cm of height
-    for n in range(len(points)):
-        point = seen[n] if n < len(seen) else known[n - len(seen)]
-        x, y, height, _, anchor_x, anchor_y, anchor_z = point
-        layer = 1 << min(max(int(height / 0.2), 0), 7)
-        if n >= len(seen):
-            if layers[_cell(x), _cell(y)] & layer:
-                continue
-            sight = _sight(depth, lens, camera, x, y, height)
-            seen_anew = sight == _IN_VIEW and math.hypot(x - target_x, y - target_y) > TARGET_RADIUS
-            if (
-                seen_anew
-                or sight == _GONE
-                or math.hypot(x - camera[0, 3], y - camera[1, 3]) > RANGE
-                or _sight(depth, lens, camera, anchor_x, anchor_y, anchor_z) == _GONE
-            ):
-                continue
-        layers[_cell(x), _cell(y)] |= layer
-        points[count] = point
-        count += 1
+    # A bit for each layer of each square: whether it holds a point, and whether one left nearby.
+    taken, stirred = np.zeros((_CELLS, _CELLS), np.uint8), np.zeros((_CELLS, _CELLS), np.uint8)
+    ages, keep = np.zeros((_CELLS, _CELLS), np.float32), np.zeros(len(known), np.bool_)
+    for n in range(len(known)):
+        x, y, height, _, anchor_x, anchor_y, anchor_z, age, lifetime = known[n]
+        ages[_cell(x), _cell(y)] = max(ages[_cell(x), _cell(y)], age)
+        sight = _sight(depth, lens, camera, x, y, height)
+        if sight == _GONE:
+            for i in range(_cell(x) - _STIR_CELLS, _cell(x) + _STIR_CELLS + 1):
+                for j in range(_cell(y) - _STIR_CELLS, _cell(y) + _STIR_CELLS + 1):
+                    stirred[i % _CELLS, j % _CELLS] |= _layer(height)
+        # What is seen on the target is not remembered, so it cannot replace what is.
+        elif sight == _UNKNOWN or math.hypot(x - target_x, y - target_y) < TARGET_RADIUS:
+            near = math.hypot(x - camera[0, 3], y - camera[1, 3]) < RANGE
+            anchor = _sight(depth, lens, camera, anchor_x, anchor_y, anchor_z)
+            keep[n] = near and lifetime > 0 and anchor != _GONE
+    points, count = np.empty((len(seen) + len(known), COLUMNS)), len(seen)
+    for n in range(len(seen)):
+        points[n], layer, i, j = seen[n], _layer(seen[n, 2]), _cell(seen[n, 0]), _cell(seen[n, 1])
+        points[n, AGE] = ages[i, j]
+        if stirred[i, j] & layer:
+            points[n, LIFETIME] = _MOVING_LIFETIME
+        elif ages[i, j] < _SETTLED:
+            points[n, LIFETIME] = _GLIMPSE_LIFETIME
+        else:
+            taken[i, j] |= layer
+    for n in range(len(known)):
+        layer, i, j = _layer(known[n, 2]), _cell(known[n, 0]), _cell(known[n, 1])
+        if keep[n] and not taken[i, j] & layer:
+            taken[i, j] |= layer if known[n, LIFETIME] == np.inf else 0
+            points[count] = known[n]
+            count += 1
     return points[:count]

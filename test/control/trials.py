@@ -12,6 +12,7 @@ import numpy as np
 from boost_tracker.control.driving import STOP
 from boost_tracker.control.following import Follower
 from boost_tracker.control.options import FollowerOptions
+from boost_tracker.control.pose import limited
 from boost_tracker.control.pursuit import Sighting
 from boost_tracker.control.readings import DepthReading, ScanReading
 from boost_tracker.control.search import Fix
@@ -31,12 +32,16 @@ RADIUS = 0.25
 
 @dataclass(frozen=True)
 class Robot:
-    """`lag` is the time constant of its wheels, `drift` the radians that odometry gains a metre."""
+    """`lag` is the time constant of its wheels, `grip` their most m/s².
+
+    `drift` is the radians that its odometry gains in a metre.
+    """
 
     mount: Mount = field(default_factory=Mount)
     rate: float = 30.0
     delay: float = 0.04
     lag: float = 0.05
+    grip: float = 3.0
     drift: float = 0.0
     scale: float = 1.0
     focal: float = 0.8
@@ -60,6 +65,7 @@ class Robot:
             drift=rng.uniform(-0.02, 0.02),
             scale=rng.uniform(0.97, 1.03),
             focal=rng.uniform(0.6, 0.8),
+            grip=rng.uniform(2.0, 4.0),
         )
 
 
@@ -190,7 +196,9 @@ def drive(story, robot, seed=0, tracker=TrueTracker, sensors=("depth",), depth=N
                 follower.sense("scan", reading, was_thought, age, now)
         command = follower.command(now, odometry) or STOP
         share = TICK / max(robot.lag, TICK)
-        speeds = [has + share * (wants - has) for has, wants in zip(speeds, command, strict=True)]
+        forward, turn = speeds
+        forward += limited(share * (command.forward - forward), robot.grip * TICK)
+        speeds = forward, turn + share * (command.turn - turn)
         pose = pose.driven(*speeds, TICK)
         odometry = odometry.driven(
             speeds[0] * robot.scale, speeds[1] + speeds[0] * robot.drift, TICK
