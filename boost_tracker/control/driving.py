@@ -21,6 +21,8 @@ _CREEP = 0.05
 """m/s. The robot stands rather than go slower than this."""
 _SETTING_OFF = 0.45
 """m/s. It leaves an obstacle's stop, or turns from the target, only if it can go this fast."""
+_TURNING_SPEED = 0.3
+"""m/s. The corridor of a slower robot is swept as if it had reached this speed."""
 _MARGIN = 0.03
 """Metres added to the robot's outline, for the noise of sensors and steering."""
 _GENTLE = 0.7
@@ -93,6 +95,7 @@ class Driver:
         # Where the way leads away from the target, small steps would swing the camera to and fro.
         away = abs(wrapped(bearing - goal.face)) > self.view.half * _VIEW
         self.standing = goal.speed <= (0 if not away else _SETTING_OFF if self.standing else _CREEP)
+        self.standing |= not options.max_speed
         if self.standing:
             path, bearing, gain = None, self.facing(goal.face), options.turn_gain
         speed = min(goal.speed, 0.0 if self.standing else options.max_speed) * pace(bearing)
@@ -160,7 +163,8 @@ class Driver:
         if path is None:
             end = pose.place(RANGE * math.cos(bearing), RANGE * math.sin(bearing))
             path, lookahead = np.array([pose[:2], end]), RANGE
-        front, sharpness = options.robot_length / 2, gain / max(abs(forward), 0.3)
+        front = max(options.robot_length / 2, self.camera[0])
+        sharpness = gain / max(abs(forward), _TURNING_SPEED)
         half_width = options.robot_width / 2 + _MARGIN
         touches = sweep(points, path, *pose, lookahead, sharpness, front, half_width, RANGE)
         gap, fixed = options.obstacle_gap + _MARGIN, self.obstacles.fixed

@@ -19,6 +19,8 @@ STOP_REPEATS = 3
 """Zero commands sent before going silent, in case one is dropped on the way."""
 MAX_STEP = 0.1
 """Seconds. A stalled process must not be granted the acceleration of its whole pause."""
+_LARGEST = 1e8
+"""Metres, or m/s. Even UTM coordinates are smaller; a larger number, or NaN, is a fault."""
 _JUMP = 1.0
 """Metres. A pose that moves farther in one step was reset."""
 
@@ -83,7 +85,8 @@ class Follower:
 
     def locate(self, fix: Fix) -> None:
         """Take the fix that belongs to a sighting."""
-        if self._placed and all(map(math.isfinite, (*fix.position, *fix.velocity, *fix.measured))):
+        numbers = *fix.position, *fix.velocity, *fix.measured
+        if self._placed and all(abs(each) < _LARGEST for each in numbers):
             self._pursuit.locate(fix, self._pose)
 
     def sense(

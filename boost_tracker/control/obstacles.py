@@ -6,7 +6,7 @@ import numpy as np
 
 from boost_tracker.control.options import FollowerOptions
 from boost_tracker.control.pose import Point, Pose2
-from boost_tracker.control.readings import AGE, COLUMNS, LIFETIME, Points, Reading
+from boost_tracker.control.readings import COLUMNS, LIFETIME, Points, Reading
 
 _NOTHING: Points = np.empty((0, COLUMNS))
 
@@ -46,7 +46,6 @@ class Obstacles:
         """Take a sensor's reading, made at this pose. A blind one counts as none at all."""
         last = self._sensors.setdefault(name, _Sensor(reading, _NOTHING, _NOTHING, -np.inf))
         if not reading.blind:
-            last.points[:, AGE] += now - last.heard_at
             last.points[:, LIFETIME] -= now - last.heard_at
             found = reading.obstacles(last.points, pose, target or (np.inf, np.inf), options)
             self._sensors[name] = _Sensor(reading, *found, now)

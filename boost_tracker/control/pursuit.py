@@ -10,7 +10,7 @@ from boost_tracker.control.options import FollowerOptions
 from boost_tracker.control.path import Trail
 from boost_tracker.control.pose import Point, Pose2
 from boost_tracker.control.readings import Reading
-from boost_tracker.control.search import COAST, WALKING, Fix, Search
+from boost_tracker.control.search import WALKING, Fix, Search
 
 _LEAST_DISTANCE = 0.76
 """The share of `distance` that is left if the target stops dead."""
@@ -18,6 +18,8 @@ _RANGE_GAP = 0.15
 """Seconds for which frames may lack a range because depth is slower than colour."""
 _FIX_DELAY = 0.5
 """Seconds by which a fix may trail its sighting. After that, the odometry has stopped."""
+_GLIMPSED = 3.0
+"""Seconds for which a hidden target's feet, seen past someone's legs, are taken to be its own."""
 _DETOUR = 1.6
 """A path this many times as long as the straight way is a wander, and need not be retraced."""
 _ARRIVED = 0.2
@@ -84,8 +86,9 @@ class Pursuit:
             search.note(reading.look(search.fix.position, pose))
 
     def place(self, time: float) -> Point | None:
-        """Where the target is, if it had a fix lately."""
-        return self._fix.predicted(time) if self._fix and time - self._fix.time < COAST else None
+        """Where the target is, if it has walked on since a recent fix."""
+        fix = self._fix
+        return fix.predicted(time) if fix and time - fix.time < _GLIMPSED else None
 
     def forget_places(self) -> None:
         self._fix = self._trail = self._search = None
@@ -135,7 +138,8 @@ class Pursuit:
         options, pose, seen, fix = self.options, self._pose, self.latest, search.fix
         if seen is None:
             search.driven += abs(self._driver.command.forward) * step
-        if now - self._taken_at > options.search_time:
+        time_left = options.search_time - (now - self._taken_at)
+        if time_left < 0:
             return None
         place, left = fix.position[:2], trail.length(pose)
         # The path runs on the way that they went, so that the robot arrives facing it.
@@ -153,7 +157,8 @@ class Pursuit:
         budget = options.search_distance - search.driven
         search.arrived |= budget < _ARRIVED / 4 and abs(self._driver.command.forward) < WALKING
         if not search.arrived:
-            speed = min(goal.speed, stopping_speed(budget, options.braking / 2))
+            gentle = options.braking / 2
+            speed = min(goal.speed, stopping_speed(budget, gentle), 2 * gentle * time_left)
             return goal._replace(speed=max(speed, 0.0), blind=seen is None)
         if seen is not None:
             return Goal(0.0, seen.bearing)

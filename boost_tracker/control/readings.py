@@ -1,8 +1,7 @@
 """What a depth image or a laser scan says about the space round the robot.
 
 An obstacle is a row: its x, y and z in the fixed frame; a stand-off; the x, y and z of its anchor;
-the seconds since its place was first seen taken; and those for which it is still remembered.
- The anchor is a part of the same thing that stays
+and the seconds for which it is still remembered. The anchor is a part of the same thing that stays
 in view longer, and when it has gone, so has the obstacle. The stand-off is the least distance from
 which the anchor is in view.
 """
@@ -22,8 +21,8 @@ from boost_tracker.world.camera import Camera, Vector
 Points = NDArray[np.float64]
 Verdict = Literal["empty", "occupied", "unseen"]
 
-COLUMNS = 9
-AGE, LIFETIME = 7, 8
+COLUMNS = 8
+LIFETIME = 7
 RANGE = 5.0
 """Metres from the robot within which obstacles count."""
 TARGET_RADIUS = 0.45
@@ -53,10 +52,6 @@ _STIR_CELLS = 8
 """Something this near to a place that was just left, and at its height, is what left it."""
 _MOVING_LIFETIME = 0.4
 """Seconds for which something that moves is remembered."""
-_SETTLED = 0.2
-"""Seconds for which something must stay in its square to be remembered for good."""
-_GLIMPSE_LIFETIME = 2.0
-"""Seconds for which it is remembered before that. It may be a foot, seen between two legs."""
 _UNKNOWN, _GONE, _IN_VIEW = range(3)
 """Hidden or near the image's edge; seen through; shown well enough to need no memory."""
 _DEPTH, _MATRIX, _VECTOR = reads(float32, 2), reads(float64, 2), reads(float64, 1)
@@ -311,7 +306,7 @@ def _obstacles_in_view(
         anchor_x, anchor_y, anchor_z, rise = best[anchor, 1]
         slope = max(above, _LEAST_SLOPE) if anchor_z > mount[2, 3] else max(below, 1e-3)
         standoff = min(rise / slope, _MAX_STANDOFF)
-        points[found] = x, y, height, standoff, anchor_x, anchor_y, anchor_z, 0.0, np.inf
+        points[found] = x, y, height, standoff, anchor_x, anchor_y, anchor_z, np.inf
         found += 1
     return points[:found]
 
@@ -347,10 +342,9 @@ def _merged(
     """The obstacles in view, and the known ones that are not, with no two in one place."""
     # A bit for each layer of each square: whether it holds a point, and whether one left nearby.
     taken, stirred = np.zeros((_CELLS, _CELLS), np.uint8), np.zeros((_CELLS, _CELLS), np.uint8)
-    ages, keep = np.zeros((_CELLS, _CELLS), np.float32), np.zeros(len(known), np.bool_)
+    keep = np.zeros(len(known), np.bool_)
     for n in range(len(known)):
-        x, y, height, _, anchor_x, anchor_y, anchor_z, age, lifetime = known[n]
-        ages[_cell(x), _cell(y)] = max(ages[_cell(x), _cell(y)], age)
+        x, y, height, _, anchor_x, anchor_y, anchor_z, lifetime = known[n]
         sight = _sight(depth, lens, camera, x, y, height)
         if sight == _GONE:
             for i in range(_cell(x) - _STIR_CELLS, _cell(x) + _STIR_CELLS + 1):
@@ -364,11 +358,8 @@ def _merged(
     points, count = np.empty((len(seen) + len(known), COLUMNS)), len(seen)
     for n in range(len(seen)):
         points[n], layer, i, j = seen[n], _layer(seen[n, 2]), _cell(seen[n, 0]), _cell(seen[n, 1])
-        points[n, AGE] = ages[i, j]
-        if stirred[i, j] & layer:
+        if stirred[i, j] & layer and seen[n, 2] > _LAYER:  # a low box may lie among feet
             points[n, LIFETIME] = _MOVING_LIFETIME
-        elif ages[i, j] < _SETTLED:
-            points[n, LIFETIME] = _GLIMPSE_LIFETIME
         else:
             taken[i, j] |= layer
     for n in range(len(known)):

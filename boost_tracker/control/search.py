@@ -39,7 +39,7 @@ class Fix(NamedTuple):
         return math.hypot(*self.velocity)
 
     def predicted(self, now: float) -> Point:
-        seconds = min(now - self.time, COAST)
+        seconds = now - self.time
         (x, y, _), (vx, vy) = self.position, self.velocity
         return x + vx * seconds, y + vy * seconds
 

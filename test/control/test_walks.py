@@ -52,9 +52,12 @@ def test_it_rounds_a_corner_after_a_slow_walker_at_the_default_limits():
     assert run.clearance > 0.2 and run.distances[-1] < 1.7 and run.poses[-1, 1] > 1.5
 
 
-def test_a_low_box_that_has_left_the_view_still_stops_it():
-    story = replace(AWAY, duration=12.0, others=[Thing("box", 0.25, [(0, 4.5, 0.1)])])
-    run = drive(story, Robot(Mount(z=1.2)))  # it sees the box's top from 2 m, and no nearer
+@pytest.mark.parametrize(
+    ("side", "camera", "y"), [(0.25, 1.2, 0.1), (0.25, 1.2, -0.25), (0.35, 1.0, 0.1), (0.2, 0.9, -0.25)]
+)
+def test_a_low_box_that_has_left_the_view_still_stops_it(side, camera, y):
+    story = replace(AWAY, duration=10.0, others=[Thing("box", side, [(0, 4.5, y)])])
+    run = drive(story, Robot(Mount(z=camera)))
     assert run.clearance > 0.3 and run.poses[-1, 0] > 2
 
 
@@ -100,6 +103,18 @@ def test_it_does_not_search_where_its_sensor_does_not_look():
     story = Story(person((1, 3), (-3, 3)), 6.0)
     run = drive(story, Robot(Mount(yaw=math.radians(80))), tracker=vanishing(0.3))
     assert math.hypot(*run.poses[-1, :2]) < 0.05
+
+
+def test_with_no_speed_it_only_faces_the_target():
+    run = drive(Story(person((2, 0), (2, 3), speed=0.6), 7.0), Robot(), max_speed=0)
+    assert run.poses[-1] == pytest.approx((0, 0, math.atan2(3, 2)), abs=0.03)
+
+
+@pytest.mark.parametrize("mount", [{"z": 1.0, "pitch": 0.0}, {"z": 1.4, "pitch": 0.3}])
+def test_feet_that_a_high_camera_has_glimpsed_do_not_block_it_for_good(mount, monkeypatch):
+    varied = Robot.varied
+    monkeypatch.setattr(Robot, "varied", lambda rng: varied(rng, **mount))
+    assert not failing("cutting_in", [21, 24, 26])
 
 
 def test_it_does_not_retrace_a_wander_round_it():

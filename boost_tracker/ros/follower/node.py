@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -51,6 +52,7 @@ class FollowerNode(Node):
         self._states, self._state = publisher(self, String, "~/state", 1, latched=True), ""
         self._said: set[str] = set()
         self._unusable: dict[str, str] = {}
+        self._unranged: Detection2D | None = None
         self._was_following = False
         PrimaryTarget(self, self._follower.lock, self._on_target, self._on_miss, self._on_odometry)
         raw = options.depth_transport == "raw"
@@ -100,19 +102,24 @@ class FollowerNode(Node):
         self._sightings.info = info
 
     def _on_ray(self, bearing: PointStamped) -> None:
+        """A bearing comes just after its box, and steers better."""
         self._sightings.ray = bearing
+        if self._unranged is not None and self._unranged.header == bearing.header:
+            self._on_target(self._unranged)
 
     def _on_target(self, target: Detection2D) -> bool:
-        options = self._follower.options
+        options, ranged = self._follower.options, point_of(target) is not None
+        self._unranged = None if ranged else target
         try:
             sighting = self._sightings.sighting(target, self._age(target.header), options)
         except ValueError as error:
             self._interrupt(error)
             return False
         self._follower.mount(tuple(self._sightings.mount[:2, 3].tolist()))
-        return self._follower.see(sighting, self._time.now()) and point_of(target) is not None
+        return self._follower.see(sighting, self._time.now()) and ranged
 
     def _on_miss(self, header: Any) -> None:
+        self._unranged = None
         try:
             self._age(header)
         except ValueError as error:
@@ -125,9 +132,10 @@ class FollowerNode(Node):
             self._frames.fixed = odometry.header.frame_id
             self._follower.forget_places()
             return
-        taken = self._time.now() - self._time.age(target.header, 0.0)
-        if fix := self._sightings.fix(odometry, target, taken):
-            self._follower.locate(fix)
+        with suppress(ValueError):  # it waited too long for its transform
+            taken = self._time.now() - self._age(target.header)
+            if fix := self._sightings.fix(odometry, target, taken):
+                self._follower.locate(fix)
 
     def _age(self, header: Any) -> float:
         try:
@@ -199,4 +207,5 @@ class FollowerNode(Node):
         self._said |= missing.keys()
 
     def _warn_of_disabling(self, why: str) -> None:
+        self._unranged = None
         self.get_logger().warning(f"Stopped and disabled: {why}. Enable again to go on")

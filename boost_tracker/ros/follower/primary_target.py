@@ -109,8 +109,8 @@ class PrimaryTarget:
 
 
 def score_of(target: Detection2D) -> float:
-    """1 if it has none."""
-    return float(target.results[0].hypothesis.score) if target.results else 1.0
+    """1 if none was given, which leaves the field at 0."""
+    return float(target.results[0].hypothesis.score or 1.0) if target.results else 1.0
 
 
 def point_of(target: Detection2D) -> tuple[float, float, float] | None:

@@ -14,10 +14,13 @@ LAUNCH_FILE = Path(__file__).parents[3] / "launch/follow.launch.py"
 
 def test_one_launch_file_joins_a_camera_to_a_base(ros):
     arguments = ["image:=rgb/image", "tracker:=mean_shift", "cmd_vel:=base", "stamped:=true"]
+    person = LAUNCH_FILE.parents[1] / "config/person.yaml"
+    arguments += [f"params_file:={person}", f"follower_params_file:={person}", "page:=true"]
+    arguments += ["depth:=rgb/depth"]
     command = ["ros2", "launch", LAUNCH_FILE, f"namespace:={ros.namespace}", *arguments]
     ros.processes.append(launch := Process(command))
     remaps = ["-r", "image:=rgb/image", "-r", "camera_info:=rgb/camera_info"]
-    ros.start("simulated_camera", *remaps, width=320)
+    ros.start("simulated_camera", *remaps, "-r", "depth:=rgb/depth", width=320)
     commands = ros.listen(TwistStamped, "base")
     roi = ros.publisher(RegionOfInterest, "boost_tracker/init_roi")
     ros.matched(roi)
@@ -25,6 +28,11 @@ def test_one_launch_file_joins_a_camera_to_a_base(ros):
     roi.publish(RegionOfInterest(x_offset=x, y_offset=y, width=w, height=h))
     ros.call(SetBool, "follower/enable", SetBool.Request(data=True))
     ros.wait(lambda: commands and commands[-1].twist.linear.x > 0.3)
-    assert ros.node.count_subscribers(f"{ros.namespace}/rgb/camera_info") == 2
-    assert launch.stop() == 0 and launch.output.count("finished cleanly") == 2
+    for topic in ("camera_info", "depth"):
+        assert ros.node.count_subscribers(f"{ros.namespace}/rgb/{topic}") == 2
+    assert ros.get_parameters("follower", "max_speed") == [1.8]
+    assert ros.get_parameters("boost_tracker", "candidate_classes") == ["person,0"]
+    ros.wait(lambda: "http://127.0.0.1:" in launch.output)
+    assert "Unknown parameters" not in launch.output
+    assert launch.stop() == 0 and launch.output.count("finished cleanly") == 3
     ros.wait(lambda: commands[-1].twist.linear.x == 0)
