@@ -21,6 +21,7 @@ PARTS = {
     "commands": ("commands", "each command"),
     "sensors": ("world", "the node's CPU and delay with depth, tf and a detector"),
     "placing": ("world", "the node's errors of position and velocity, in simulated scenes"),
+    "follower": ("follower", "the follower's work for a depth image and for a command"),
     "playback": ("label_page", "the labelling page's frame rate, in Chromium"),
     "live": ("live_page", "the live page's delay over the node's, in Chromium"),
     "start": ("node", "the node's first and later starts"),

@@ -53,7 +53,8 @@ def test_it_rounds_a_corner_after_a_slow_walker_at_the_default_limits():
 
 
 @pytest.mark.parametrize(
-    ("side", "camera", "y"), [(0.25, 1.2, 0.1), (0.25, 1.2, -0.25), (0.35, 1.0, 0.1), (0.2, 0.9, -0.25)]
+    ("side", "camera", "y"),
+    [(0.25, 1.2, 0.1), (0.25, 1.2, -0.25), (0.35, 1.0, 0.1), (0.2, 0.9, -0.25)],
 )
 def test_a_low_box_that_has_left_the_view_still_stops_it(side, camera, y):
     story = replace(AWAY, duration=10.0, others=[Thing("box", side, [(0, 4.5, y)])])
