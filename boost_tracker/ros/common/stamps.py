@@ -1,10 +1,6 @@
-"""The stamps of messages as numbers."""
+"""Exact stamps. As a float of seconds, today's are rounded to 240 ns."""
 
 from typing import Any
-
-
-def seconds_of(header: Any) -> float:
-    return float(header.stamp.sec + header.stamp.nanosec * 1e-9)
 
 
 def nanoseconds_of(header: Any) -> int:

@@ -16,12 +16,12 @@ from boost_tracker.node_options import NodeOptions
 from boost_tracker.ros.common.fast_dds import PROFILE_VARIABLE
 from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.qos import MatchedSubscription
-from boost_tracker.ros.common.stamps import seconds_of
 from boost_tracker.ros.tracker.depth_wait import DepthWait
 from boost_tracker.ros.tracker.senders import Sender, Senders
 from boost_tracker.targets.frame_cache import CachedFrame, FrameCache
 from boost_tracker.targets.stream_clock import PAUSE_SECONDS, Moment
 from boost_tracker.targets.target import Decode
+from boost_tracker.world.transforms import stamp_of
 
 LOST_SHARE = 0.2
 """Losing more than this share of a second's frames in transport is worth a warning."""
@@ -172,9 +172,9 @@ class CameraInput:
     def _stamped(self, message: Any) -> CachedFrame:
         camera_stamp = None
         if self._options.stamp_on_arrival:
-            camera_stamp = seconds_of(message.header)
+            camera_stamp = stamp_of(message.header)
             message.header.stamp = self._node.get_clock().now().to_msg()
-        return CachedFrame(seconds_of(message.header), message, time.monotonic(), camera_stamp)
+        return CachedFrame(stamp_of(message.header), message, time.monotonic(), camera_stamp)
 
     def _hand_on(self, cached: CachedFrame) -> None:
         # A raw frame with the layout and length of a good one is good. A compressed one can be

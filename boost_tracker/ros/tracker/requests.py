@@ -14,7 +14,7 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 from boost_tracker.geometry import Box
 from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.qos import MatchedSubscription
-from boost_tracker.ros.common.stamps import nanoseconds_of, seconds_of
+from boost_tracker.ros.common.stamps import nanoseconds_of
 from boost_tracker.ros.tracker.announcer import QUEUE, Announcer
 from boost_tracker.ros.tracker.camera_input import CameraInput
 from boost_tracker.ros.tracker.clicks import Clicks
@@ -23,6 +23,7 @@ from boost_tracker.targets.candidates import MAX_AGE, best_result, choose_candid
 from boost_tracker.targets.events import Event
 from boost_tracker.targets.messages import box_of
 from boost_tracker.targets.targets import DEFAULT_ID, Targets
+from boost_tracker.world.transforms import stamp_of
 
 
 class Requests:
@@ -83,7 +84,7 @@ class Requests:
         self.marking.take(MarkRequest("init_detection", box_of(detection), id, stamp, class_id))
 
     def _on_stamped_click(self, click: PointStamped) -> None:
-        self.clicks.add(click.point.x, click.point.y, seconds_of(click.header))
+        self.clicks.add(click.point.x, click.point.y, stamp_of(click.header))
 
     def _on_click(self, point: Point) -> None:
         self.clicks.add(point.x, point.y)
@@ -93,8 +94,8 @@ class Requests:
         cache, settings, size = self._camera.cache, self._targets.settings, self._camera.size
         if not (cache.frames and (offers := qualified(array.detections, settings, size))):
             return
-        header = array.header if seconds_of(array.header) else offers[0].header
-        stamp = cache.own_stamp(seconds_of(header))
+        header = array.header if stamp_of(array.header) else offers[0].header
+        stamp = cache.own_stamp(stamp_of(header))
         if self._targets.all:
             self._targets.detect([box_of(each) for each in offers], stamp)
             if stamp and abs(age := cache.frames[-1].stamp - stamp) > MAX_AGE:

@@ -50,7 +50,7 @@ def test_an_roi_before_any_frame_is_applied_to_the_first(ros):
     rig = Rig(ros)
     for box in [SECOND] * MAX_TARGETS + [FIRST]:
         rig.roi(box, expect=None)
-    rig.send("drop", String(data="nothing"), "no target")
+    ros.wait(lambda: ros.output.count("a newer box came") == MAX_TARGETS)
     rig.connect()
     (found,) = rig.show_until(view(), bool).values()
     assert_on(found, FIRST)

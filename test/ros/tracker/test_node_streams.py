@@ -11,7 +11,7 @@ from rig import FIRST, NODE, SECOND, assert_on, compressed, first_at, view
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
 
-from boost_tracker.ros.common.stamps import seconds_of
+from boost_tracker.world.transforms import stamp_of
 
 BLACK = np.zeros_like(view())
 
@@ -30,7 +30,7 @@ def test_a_second_camera_is_ignored_and_both_are_named(rig, frame_id):
         rig.ros.pause(0.02)
         assert_on(rig.show(image(view(step), rig.tick(0.02)))["a"], first_at(step))
     rig.ros.node.destroy_publisher(other)
-    assert answers and not {round(seconds_of(each.header), 6) for each in answers} & {*theirs}
+    assert answers and not {round(stamp_of(each.header), 6) for each in answers} & {*theirs}
     assert "'camera_optical'" in rig.logged(f"the other, '{frame_id}'")
 
 
@@ -42,12 +42,12 @@ def test_frames_stamped_on_arrival_are_fresh_and_found_by_the_cameras_stamps(rig
         sent = time.time()
         rig.camera.publish(image(view(step), stamp := round(sent - 0.8, 6)))
         answer = rig.ros.wait(lambda: rig.answers)[0]
-        assert sent <= seconds_of(answer.header) <= time.time()
+        assert sent <= stamp_of(answer.header) <= time.time()
         return stamp, answer
 
     shown = [show(step) for step in range(0, 40, 2)]
     rig.mark("by the camera's", FIRST, shown[0][0])
-    rig.mark("by ours", first_at(10), seconds_of(shown[5][1].header))
+    rig.mark("by ours", first_at(10), stamp_of(shown[5][1].header))
     both = rig.ros.wait(lambda: len(found := show(38)[1].detections) == 2 and found)
     for found in both:
         assert_on(found, first_at(38))
