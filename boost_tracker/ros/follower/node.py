@@ -34,6 +34,8 @@ PERIOD = 0.02
 """Seconds between commands."""
 REVIEW = 0.5
 """Seconds between looks at who else is on the topics, and at what is missing."""
+LONG_BLOCK = 10.0
+"""Seconds after which an obstacle may be only a memory."""
 
 
 class FollowerNode(Node):
@@ -53,7 +55,7 @@ class FollowerNode(Node):
         self._said: set[str] = set()
         self._unusable: dict[str, str] = {}
         self._unranged: Detection2D | None = None
-        self._was_following = False
+        self._was_following, self._blocked_for = False, 0.0
         PrimaryTarget(self, self._follower.lock, self._on_target, self._on_miss, self._on_odometry)
         raw = options.depth_transport == "raw"
         depth, suffix = (Image, "") if raw else (CompressedImage, "/compressedDepth")
@@ -182,9 +184,19 @@ class FollowerNode(Node):
             return
         if self._base.problem:
             self._problems.report("base", f"Enabled, but {self._base.problem}")
-        for name in follower.stale_sensors(self._time.now()):
+        for name in (stale := follower.stale_sensors(self._time.now())):
             why = self._unusable.get(name) or "none has come for longer than sensor_timeout"
             self._problems.report(name, f"Stopped, as {name} is stale: {why}")
+        if follower.state == "blocked" and not stale:
+            self._blocked_for += REVIEW
+            if self._blocked_for == LONG_BLOCK:
+                service = self.resolve_service_name("~/clear_obstacles")
+                self.get_logger().warning(
+                    f"Blocked for {LONG_BLOCK:g} s. If nothing is in the way, not even below the "
+                    f"camera's view, call {service}"
+                )
+        else:
+            self._blocked_for = 0.0
         # Not at the first look, by which some inputs may not have been discovered.
         if self._was_following:
             self._say_what_is_missing()
