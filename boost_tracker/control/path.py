@@ -18,9 +18,9 @@ _SPACING = 0.15
 _MAX_PLACES = 400
 _STEP = 0.04
 """Metres between the poses at which the corridor is checked."""
-_FULL_SPEED_BEARING = 0.5
+_FULL_SPEED_BEARING = 0.3
 """Radians off the way, up to which the robot keeps its speed."""
-_STANDING_BEARING = 1.1
+_STANDING_BEARING = 0.8
 """Radians off the way, from which it turns on the spot."""
 
 

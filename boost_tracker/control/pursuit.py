@@ -18,12 +18,16 @@ _RANGE_GAP = 0.15
 """Seconds for which frames may lack a range because depth is slower than colour."""
 _FIX_DELAY = 0.5
 """Seconds by which a fix may trail its sighting. After that, the odometry has stopped."""
+_MAX_LEAD = 0.3
+"""Seconds of the target's walk by which the robot may look ahead of it."""
 _GLIMPSED = 3.0
 """Seconds for which a hidden target's feet, seen past someone's legs, are taken to be its own."""
 _DETOUR = 1.6
 """A path this many times as long as the straight way is a wander, and need not be retraced."""
 _ARRIVED = 0.2
 """Metres from the end of the path."""
+_WARY_SPEED = 0.7
+"""m/s, near a place where the target may have stopped unseen."""
 _SEARCH_SPEED = 0.5
 """m/s, after a target that was slower than this."""
 
@@ -75,15 +79,21 @@ class Pursuit:
             self._range, self._ranged_at = sighting.distance, self._taken_at
 
     def locate(self, fix: Fix, pose: Pose2) -> None:
+        place, self._trail = fix.position[:2], self._trail or Trail(pose[:2])
+        if self._search is not None:
+            # If the straight way from where they were lost is not clear, they went round a corner.
+            lost = Pose2(*self._search.fix.position[:2], self._search.heading)
+            ahead = lost.sees(*place)[0]
+            if ahead > 0 and not self._driver.is_clear(lost, place, self.options):
+                self._trail.extend(lost.place(ahead, 0.0))
+        self._trail.extend(place)
         self._fix, self._search = fix, None
-        self._trail = self._trail or Trail(pose[:2])
-        self._trail.extend(fix.position[:2])
 
     def look(self, reading: Reading, pose: Pose2, taken: float) -> None:
         """See whether a target that is out of sight still stands where it was."""
         search = self._search
-        if search and not (search.empty or reading.blind) and taken > search.fix.time:
-            search.note(reading.look(search.fix.position, pose))
+        if search and not reading.blind and taken > search.fix.time:
+            search.look(reading, pose)
 
     def place(self, time: float) -> Point | None:
         """Where the target is, if it has walked on since a recent fix."""
@@ -127,12 +137,20 @@ class Pursuit:
             fix.predicted(now),
         )
         away = Pose2(yaw=math.atan2(place[1] - camera[1], place[0] - camera[0]))
-        receding = away.sees(*fix.velocity)[0] * min(max(fix.speed / WALKING - 0.5, 0.0), 1.0)
+        walking = min(max(fix.speed / WALKING - 0.5, 0.0), 1.0)
+        receding = away.sees(*fix.velocity)[0] * walking
         speed = receding + self._closing_speed(math.dist(camera, place) - options.distance)
         if measured and speed > 0:
-            room = math.dist(camera, fix.measured) - _LEAST_DISTANCE * options.distance
-            speed = min(speed, stopping_speed(room, options.braking, REACTION))
-        return Goal(speed, self._pose.bearing(*place))
+            speed = min(speed, self._safe_speed(fix.measured))
+        # Aiming ahead by the turn's time constant takes the lag out of it.
+        lead = walking * min(1 / options.turn_gain, _MAX_LEAD)
+        return Goal(speed, self._pose.bearing(*fix.predicted(now + lead)))
+
+    def _safe_speed(self, place: Point) -> float:
+        """From which the robot can stop short of someone who stands at this place."""
+        room = math.dist(self._pose.place(*self._driver.camera), place)
+        room -= _LEAST_DISTANCE * self.options.distance
+        return stopping_speed(room, self.options.braking, REACTION)
 
     def _searching(self, search: Search, trail: Trail, now: float, step: float) -> Goal | None:
         options, pose, seen, fix = self.options, self._pose, self.latest, search.fix
@@ -144,15 +162,20 @@ class Pursuit:
         place, left = fix.position[:2], trail.length(pose)
         # The path runs on the way that they went, so that the robot arrives facing it.
         path = np.vstack([trail.path, Pose2(*place, search.heading).place(1.0, 0.0)])
+        pace = max(fix.speed, self._closing_speed(left - options.distance), _SEARCH_SPEED)
         search.empty |= left < options.robot_length
         if search.coasting(now):
             goal = self._after(fix, now, measured=False)._replace(path=path)
         elif not search.empty:  # they may still be standing there
             error = math.dist(pose.place(*self._driver.camera), place) - options.distance
-            goal = Goal(max(self._closing_speed(error), 0.0), pose.bearing(*place), path)
+            speed = min(pace, stopping_speed(error, options.braking / 2))
+            # It does not creep round a place beside it, but stops to look.
+            goal = Goal(speed if speed >= _SEARCH_SPEED else 0.0, pose.bearing(*place), path)
         else:
             search.arrived |= left < (4 if self._driver.blocked else 1) * _ARRIVED
-            speed = min(max(fix.speed, _SEARCH_SPEED), stopping_speed(left, options.braking / 2))
+            speed = min(pace, stopping_speed(left, options.braking / 2))
+            if search.unchecked:  # they may have stopped just out of sight
+                speed = min(speed, max(self._safe_speed(search.unchecked[:2]), _WARY_SPEED))
             goal = Goal(speed, pose.bearing(*path[-1]), path)
         budget = options.search_distance - search.driven
         search.arrived |= budget < _ARRIVED / 4 and abs(self._driver.command.forward) < WALKING

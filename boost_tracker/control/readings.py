@@ -138,7 +138,9 @@ class DepthReading:
         rows, columns = self._depth.shape
         inside = (z > 0) & (u >= 0) & (u < columns) & (v >= 0) & (v < rows)
         depth = self._depth[v[inside].astype(int), u[inside].astype(int)]
-        return _verdict(np.where(depth > 0, depth, np.inf) - z[inside], len(probes) // 2)
+        return _verdict(
+            np.where(depth > 0, depth, np.inf) - z[inside], len(offsets) * (1 + inside[1::2].any())
+        )
 
 
 class ScanReading:
@@ -197,7 +199,7 @@ def _apart(points: Points, target: Point) -> tuple[Points, Points]:
 
 def _verdict(beyond: NDArray[Any], rays: float) -> Verdict:
     """From how far beyond a place the rays through it end, of so many if all were in view."""
-    if (np.abs(beyond) <= _BODY).sum() > 0.25 * max(len(beyond), 1):
+    if (np.abs(beyond) <= _BODY).sum() > 0.15 * max(len(beyond), 1):
         return "unseen" if (beyond < -_BODY).any() else "occupied"
     return "empty" if (beyond > _BODY).sum() > 0.6 * max(len(beyond), rays) else "unseen"
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from boost_tracker.control.pose import Point, Pose2, wrapped
-from boost_tracker.control.readings import Verdict
+from boost_tracker.control.readings import Reading, Verdict
 from boost_tracker.world.camera import Vector
 
 COAST = 1.0
@@ -13,8 +13,12 @@ WALKING = 0.25
 """m/s. A lower speed is the noise of a target that stands."""
 _AHEAD = 0.3
 """Radians from the robot's heading within which a target is straight ahead."""
-_GLANCE = 1.0
+_GLANCE = math.pi / 2
 """Radians that the robot looks past the way that a target was turning, as it may have turned on."""
+_STRIDE = 0.25
+"""Metres between the places along the target's way that are looked at."""
+_STRIDES = 6
+"""After so many empty ones, it has not stopped just out of sight."""
 _FACING = 0.2
 """Radians within which the robot has turned far enough."""
 
@@ -55,7 +59,7 @@ class Search:
 
     def __init__(self, fix: Fix, pose: Pose2) -> None:
         self.fix, self.empty, self.arrived = fix, False, False
-        self.driven = 0.0
+        self.driven, self._strides = 0.0, 0
         bearing, walking = pose.bearing(*fix.position[:2]), fix.speed > WALKING
         self.heading = math.atan2(*fix.velocity[::-1]) if walking else pose.yaw + bearing
         turn = wrapped(self.heading - pose.yaw)
@@ -65,10 +69,20 @@ class Search:
         if abs(turn) > _AHEAD:
             self._headings += [self.heading + math.copysign(_GLANCE, turn), self.heading]
 
-    def note(self, verdict: Verdict) -> None:
-        """Take what a sensor saw at the target's last place."""
-        self.empty |= verdict == "empty"
-        self._verdicts.add(verdict)
+    @property
+    def unchecked(self) -> Vector | None:
+        """The first place on the target's way that has not been seen empty, if one matters."""
+        x, y, z = self.fix.position
+        place = Pose2(x, y, self.heading).place(self._strides * _STRIDE, 0.0)
+        return (*place, z) if self._strides < _STRIDES else None
+
+    def look(self, reading: Reading, pose: Pose2) -> None:
+        """See how much of the target's way a sensor shows to be empty."""
+        while (place := self.unchecked) is not None:
+            self._verdicts.add(verdict := reading.look(place, pose))
+            if verdict != "empty":
+                break
+            self.empty, self._strides = True, self._strides + 1
 
     def coasting(self, now: float) -> bool:
         """Whether the target is still taken to be where its velocity leads."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -98,6 +99,22 @@ def test_it_keeps_its_distance_from_someone_who_is_lost_but_still_there(lost_at)
     target = Thing("person", 1.7, [(0.5, 2.2, 0), (2.85, 5, 0), (8, 5, 0), (10, 5, 2.4)])
     run = drive(Story(target, 12.0), Robot(), tracker=vanishing(lost_at))
     assert run.distances[run.between(0, 8)].min() > 1.0 and run.poses[-1, 0] > 4.5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_it_keeps_its_distance_from_someone_who_stops_just_round_the_corner(seed):
+    walls = [((-1, 0.7), (5.3, 0.7)), ((5.3, 0.7), (5.3, 9))]
+    story = Story(person((2.2, 0), (6, 0), (6, 1)), 8.0, walls=walls)
+    run = drive(story, Robot.varied(np.random.default_rng(seed)), seed)
+    assert run.distances.min() > 1.2 and run.states[-1] == "following"
+
+
+def test_it_goes_round_a_second_corner_that_it_did_not_see_them_turn():
+    inner = [(-1, 0.7), (5.3, 0.7), (5.3, 3.7), (12, 3.7)]
+    outer = [(-1, -0.7), (6.7, -0.7), (6.7, 2.3), (12, 2.3)]
+    walls = [*pairwise(inner), *pairwise(outer)]
+    run = drive(Story(person((2.2, 0), (6, 0), (6, 3), (11, 3)), 15.0, walls=walls), Robot())
+    assert run.clearance > 0.2 and run.distances[-1] < 1.8
 
 
 def test_it_does_not_search_where_its_sensor_does_not_look():

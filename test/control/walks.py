@@ -100,7 +100,7 @@ def side_exit(rng, side, how):
     """The robot has caught up when the person walks off sideways."""
     x, angle = rng.uniform(1.9, 2.3), math.radians(rng.uniform(70, 110))
     target = person((x, 0), (x + 4 * math.cos(angle), side * 4 * math.sin(angle)), start=1.5)
-    run = drive(Story(target, end_of(target) + 3.5), Robot.varied(rng), **how)
+    run = drive(Story(target, end_of(target) + 4.5), Robot.varied(rng), **how)
     return run, {"turn, degrees": (math.degrees(side * run.poses[-1, 2]), 50, 130)}
 
 
