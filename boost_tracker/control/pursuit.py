@@ -71,6 +71,7 @@ class Pursuit:
         self._trail: Trail | None = None
         self._search: Search | None = None
         self._taken_at = self._ranged_at = -math.inf
+        self._setting_off = 0.0  # metres for which the robot may still drive straight
 
     def see(self, sighting: Sighting, now: float) -> None:
         self._first = self._first or sighting
@@ -119,15 +120,21 @@ class Pursuit:
         if not ranged:
             self._search = self._search or Search(fix, pose)
             return self._searching(self._search, self._trail, now, step)
-        place = fix.position[:2]
-        if (
-            self._driver.standing
-            and self._trail.length(pose) > _DETOUR * math.dist(pose[:2], place)
-            and self._driver.is_clear(pose, place, options)
-        ):
-            self._trail = Trail(pose[:2])
-            self._trail.extend(place)
+        self._trail = self._straightened(self._trail, fix, step)
         return self._after(fix, now)._replace(path=self._trail.path)
+
+    def _straightened(self, trail: Trail, fix: Fix, step: float) -> Trail:
+        """The straight way, if it is clear and the target has just set off, or has wandered."""
+        driver, pose, place = self._driver, self._pose, fix.position[:2]
+        straight = math.dist(pose[:2], place)
+        self._setting_off -= driver.command.forward * step
+        if driver.standing and fix.speed < WALKING / 2:
+            self._setting_off = min(straight, self.options.distance)
+        wandered = driver.standing and trail.length(pose) > _DETOUR * straight
+        if (self._setting_off > 0 or wandered) and driver.is_clear(pose, place, self.options):
+            trail = Trail(pose[:2])
+            trail.extend(place)
+        return trail
 
     def _after(self, fix: Fix, now: float, measured: bool = True) -> Goal:
         """Match the target's speed, and close the error in distance."""

@@ -111,7 +111,9 @@ class RealTracker:
         k = [camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1]
         lens = {"k": k, "p": [0] * 12, "d": [], "distortion_model": "plumb_bob", "roi": roi}
         size = {"width": camera.width, "height": camera.height, "binning_x": 0, "binning_y": 0}
-        self._world.add_info(SimpleNamespace(**lens, **size))
+        self._world.add_info(
+            SimpleNamespace(header=SimpleNamespace(frame_id="eye"), **lens, **size)
+        )
 
     def track(self, view, seconds, camera_in_world, camera_in_odom):
         world, targets, frame = self._world, self._targets, Frame(view.pixels)

@@ -97,9 +97,11 @@ def corner(rng, side, how):
 
 @scene
 def side_exit(rng, side, how):
-    """The robot has caught up when the person walks off sideways."""
-    x, angle = rng.uniform(1.9, 2.3), math.radians(rng.uniform(70, 110))
-    target = person((x, 0), (x + 4 * math.cos(angle), side * 4 * math.sin(angle)), start=1.5)
+    """The person goes off sideways, in mid-walk or after the robot has caught up."""
+    x, angle = rng.uniform(3.5, 4.5), math.radians(rng.uniform(70, 110))
+    first = walk([(2.2, 0), (x, 0)], start=0.5)
+    away = [(x, 0), (x + 4 * math.cos(angle), side * 4 * math.sin(angle))]
+    target = Thing("person", 1.7, [*first, *walk(away, start=first[-1][0] + rng.choice([0.01, 2]))])
     run = drive(Story(target, end_of(target) + 4.5), Robot.varied(rng), **how)
     return run, {"turn, degrees": (math.degrees(side * run.poses[-1, 2]), 50, 130)}
 
