@@ -22,7 +22,8 @@ def run(arguments: Namespace) -> int:
         require("--report", "matplotlib", "jinja2")
     parameters = inputs.parameters(arguments)
     named = (
-        inputs.tracker_config(spec, parameters, peers=True) for spec in arguments.tracker or [None]
+        inputs.tracker_config(spec, parameters, baselines=True)
+        for spec in arguments.tracker or [None]
     )
     configs = list({config.name: config for config in named}.values())
     sequences = inputs.sequences(arguments, arguments.sources, arguments.labels)

@@ -44,12 +44,9 @@ def parameters(arguments: Namespace) -> dict[str, Any]:
 
 
 def tracker_config(
-    spec: str | None, given: dict[str, Any], *, peers: bool = False
+    spec: str | None, given: dict[str, Any], *, baselines: bool = False
 ) -> TrackerConfig:
     found = TrackerConfig.parse(spec, given)
-    if found.is_baseline and not peers:
+    if found.is_baseline and not baselines:
         raise ValueError(f"{found.name} is a baseline, which only `evaluate` can run")
     return found
-
-
-contender = tracker_config

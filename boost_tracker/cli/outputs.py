@@ -5,7 +5,6 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from boost_tracker.files import replacing as replacing
 from boost_tracker.parameter_files import read_sections
 from boost_tracker.sources.label_files import RESULT_COLUMNS, read_labels
 
