@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks import clips
 from benchmarks.timing import Tables, figure, median_ms
+from boost_tracker.control.depth_reading import DepthReading
 from boost_tracker.control.following import Follower
 from boost_tracker.control.options import FollowerOptions
 from boost_tracker.control.pursuit import Sighting
-from boost_tracker.control.readings import DepthReading
 from boost_tracker.sources.simulation import Pose2, Scene
 from boost_tracker.sources.simulation.story import TOUR
 

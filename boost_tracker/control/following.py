@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from typing import Literal
 
+from boost_tracker.control.depth_reading import DepthReading
 from boost_tracker.control.driving import STOP, Command, Driver
 from boost_tracker.control.obstacles import Obstacles
 from boost_tracker.control.options import FollowerOptions
 from boost_tracker.control.pose import Point, Pose2
 from boost_tracker.control.pursuit import Pursuit, Sighting
-from boost_tracker.control.readings import DepthReading, Reading
+from boost_tracker.control.readings import Reading
 from boost_tracker.control.search import Fix
 from boost_tracker.control.target_lock import TargetLock
 

@@ -26,6 +26,8 @@ _DETOUR = 1.6
 """A path this many times as long as the straight way is a wander, and need not be retraced."""
 _ARRIVED = 0.2
 """Metres from the end of the path."""
+_NEARLY_ARRIVED = 0.8
+"""The same, where a wall beyond the end stops the robot."""
 _WARY_SPEED = 0.7
 """m/s, near a place where the target may have stopped unseen."""
 _SEARCH_SPEED = 0.5
@@ -138,11 +140,8 @@ class Pursuit:
 
     def _after(self, fix: Fix, now: float, measured: bool = True) -> Goal:
         """Match the target's speed, and close the error in distance."""
-        options, camera, place = (
-            self.options,
-            self._pose.place(*self._driver.camera),
-            fix.predicted(now),
-        )
+        options, place = self.options, fix.predicted(now)
+        camera = self._pose.place(*self._driver.camera)
         away = Pose2(yaw=math.atan2(place[1] - camera[1], place[0] - camera[0]))
         walking = min(max(fix.speed / WALKING - 0.5, 0.0), 1.0)
         receding = away.sees(*fix.velocity)[0] * walking
@@ -169,26 +168,27 @@ class Pursuit:
         place, left = fix.position[:2], trail.length(pose)
         # The path runs on the way that they went, so that the robot arrives facing it.
         path = np.vstack([trail.path, Pose2(*place, search.heading).place(1.0, 0.0)])
-        pace = max(fix.speed, self._closing_speed(left - options.distance), _SEARCH_SPEED)
-        search.empty |= left < options.robot_length
+        cruise = max(fix.speed, self._closing_speed(left - options.distance), _SEARCH_SPEED)
+        # A place that the robot has coasted up to is too near to look at.
+        search.empty |= left < options.robot_length / 2 + options.obstacle_gap
         if search.coasting(now):
             goal = self._after(fix, now, measured=False)._replace(path=path)
         elif not search.empty:  # they may still be standing there
             error = math.dist(pose.place(*self._driver.camera), place) - options.distance
-            speed = min(pace, stopping_speed(error, options.braking / 2))
+            speed = min(cruise, stopping_speed(error, options.braking / 2))
             # It does not creep round a place beside it, but stops to look.
             goal = Goal(speed if speed >= _SEARCH_SPEED else 0.0, pose.bearing(*place), path)
         else:
-            search.arrived |= left < (4 if self._driver.blocked else 1) * _ARRIVED
-            speed = min(pace, stopping_speed(left, options.braking / 2))
+            search.arrived |= left < (_NEARLY_ARRIVED if self._driver.blocked else _ARRIVED)
+            speed = min(cruise, stopping_speed(left, options.braking / 2))
             if search.unchecked:  # they may have stopped just out of sight
                 speed = min(speed, max(self._safe_speed(search.unchecked[:2]), _WARY_SPEED))
             goal = Goal(speed, pose.bearing(*path[-1]), path)
         budget = options.search_distance - search.driven
         search.arrived |= budget < _ARRIVED / 4 and abs(self._driver.command.forward) < WALKING
         if not search.arrived:
-            gentle = options.braking / 2
-            speed = min(goal.speed, stopping_speed(budget, gentle), 2 * gentle * time_left)
+            limit = min(stopping_speed(budget, options.braking / 2), options.braking * time_left)
+            speed = min(goal.speed, limit)
             return goal._replace(speed=max(speed, 0.0), blind=seen is None)
         if seen is not None:
             return Goal(0.0, seen.bearing)

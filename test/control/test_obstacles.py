@@ -3,10 +3,11 @@ import math
 import numpy as np
 import pytest
 
+from boost_tracker.control.depth_reading import DepthReading
 from boost_tracker.control.following import Follower
 from boost_tracker.control.options import FollowerOptions
 from boost_tracker.control.pursuit import Sighting
-from boost_tracker.control.readings import DepthReading, ScanReading
+from boost_tracker.control.scan_reading import ScanReading
 from boost_tracker.sources.simulation import Mount, Pose2, Scene
 from boost_tracker.sources.simulation.story import Story, Thing
 

@@ -9,12 +9,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from boost_tracker.control.depth_reading import DepthReading
 from boost_tracker.control.driving import STOP
 from boost_tracker.control.following import Follower
 from boost_tracker.control.options import FollowerOptions
 from boost_tracker.control.pose import limited
 from boost_tracker.control.pursuit import Sighting
-from boost_tracker.control.readings import DepthReading, ScanReading
+from boost_tracker.control.scan_reading import ScanReading
 from boost_tracker.control.search import Fix
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.parameter_files import read_sections

@@ -5,8 +5,9 @@ import math
 import numpy as np
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 
+from boost_tracker.control.depth_reading import DepthReading
 from boost_tracker.control.pose import Matrix
-from boost_tracker.control.readings import DepthReading, ScanReading
+from boost_tracker.control.scan_reading import ScanReading
 from boost_tracker.geometry import same_aspect
 from boost_tracker.imaging.decoding import decode_depth
 from boost_tracker.world.camera import Camera
