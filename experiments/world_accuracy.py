@@ -22,6 +22,8 @@ if TYPE_CHECKING:  # the tests use this module, and need no plotting library
 
 CHI_SQUARED_95 = 7.815
 """For three dimensions."""
+HIDDEN = 0.05
+"""With no more of them in view, the person counts as hidden."""
 COLUMNS = {
     "estimated": "frames with an estimate",
     "position": "position, p95 (m)",
@@ -96,7 +98,7 @@ def figures(runs: Iterable[Sequence[Outcome]]) -> dict[str, float]:
         hidden_frames = 0
         for take, _, point, estimate in outcomes:
             in_view = take.view.box is not None
-            hidden_frames = 0 if take.view.visible else hidden_frames + 1
+            hidden_frames = 0 if take.view.visible > HIDDEN else hidden_frames + 1
             values["estimated"] += [estimate is not None] * in_view
             if point is not None:
                 values["worst"].append(math.dist(point, take.view.position))
@@ -129,11 +131,10 @@ def cells(found: dict[str, float]) -> list[str]:
 def run(inputs: "Inputs", output: "Output") -> None:
     rows, seeds = [], range(inputs.seeds or 10)
     for scene in SCENES:
-        strangers = scene not in ("walk", "hidden")
-        for tracker, twin in [
-            ("fusion", False),
-            *[("fusion", True), ("fooled box", True)] * strangers,
-        ]:
+        boxes = [("fusion", False), ("fusion", True), ("fooled box", True)]
+        if scene in ("walk", "hidden"):
+            boxes = [("fusion", False), ("true box", False)]
+        for tracker, twin in boxes:
             found = figures(follow(Filming(scene, seed, twin), tracker) for seed in seeds)
             rows.append([scene + ", by a twin" * twin, tracker, *cells(found)])
     header = ["Scene", "Box", *COLUMNS.values()]
