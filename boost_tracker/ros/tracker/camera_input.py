@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -21,6 +21,7 @@ from boost_tracker.ros.tracker.senders import Sender, Senders
 from boost_tracker.targets.frame_cache import CachedFrame, FrameCache
 from boost_tracker.targets.stream_clock import PAUSE_SECONDS, Moment
 from boost_tracker.targets.target import Decode
+from boost_tracker.world.depth_images import DEPTH_FRAMES
 from boost_tracker.world.transforms import stamp_of
 
 LOST_SHARE = 0.2
@@ -61,6 +62,7 @@ class CameraInput:
         self._decoder = Decoder()
         self._decoded: tuple[CachedFrame, Frame] | None = None
         self._good_layout: object = None
+        self._new_stamps: deque[tuple[Any, Any]] = deque(maxlen=DEPTH_FRAMES)
         self._checked = 0, 0
 
     @property
@@ -112,6 +114,12 @@ class CameraInput:
             (later.moment, partial(_frame_or_none, decoder, later))
             for later in self.cache.after(cached)
         ]
+
+    def stamp_depth(self, header: Any) -> None:
+        """With `stamp_on_arrival`, depth that shared a frame's stamp shares its new one too."""
+        if self._options.stamp_on_arrival:
+            same = (new for old, new in reversed(self._new_stamps) if old == header.stamp)
+            header.stamp = next(same, None) or self._node.get_clock().now().to_msg()
 
     def check(self) -> None:
         """Report a camera whose frames do not come. Call it once a second."""
@@ -172,8 +180,9 @@ class CameraInput:
     def _stamped(self, message: Any) -> CachedFrame:
         camera_stamp = None
         if self._options.stamp_on_arrival:
-            camera_stamp = stamp_of(message.header)
-            message.header.stamp = self._node.get_clock().now().to_msg()
+            camera_stamp, now = stamp_of(message.header), self._node.get_clock().now().to_msg()
+            self._new_stamps.append((message.header.stamp, now))
+            message.header.stamp = now
         return CachedFrame(stamp_of(message.header), message, time.monotonic(), camera_stamp)
 
     def _hand_on(self, cached: CachedFrame) -> None:

@@ -1,7 +1,6 @@
 """Feeds the world model from `camera_info`, `depth` and tf."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
@@ -13,6 +12,7 @@ from boost_tracker.ros.common.problems import Problems
 from boost_tracker.ros.common.qos import MatchedSubscription
 from boost_tracker.ros.common.running import steady_timer
 from boost_tracker.ros.common.transforms import TransformListener
+from boost_tracker.ros.tracker.camera_input import CameraInput
 from boost_tracker.ros.tracker.world_outputs import WorldOutputs
 from boost_tracker.targets.targets import Targets
 from boost_tracker.world.depth_images import DEPTH_FRAMES
@@ -32,10 +32,10 @@ class Locating:
         subscriptions: To be rematched regularly; empty while closed.
     """
 
-    def __init__(self, node: Node, problems: Problems, on_depth: Callable[[float], None]) -> None:
-        """`on_depth` is told the stamp of each depth image."""
+    def __init__(self, node: Node, problems: Problems, camera: CameraInput) -> None:
+        """`camera` stamps each depth image as it does the frames, and may hold one for it."""
         self.subscriptions: list[MatchedSubscription] = []
-        self._node, self._problems, self._tell_of_depth = node, problems, on_depth
+        self._node, self._problems, self._camera = node, problems, camera
         self._options, self._world = NodeOptions(), World()
         self._outputs = WorldOutputs(node)
         self._retry = steady_timer(node, RETRY_SECONDS, self._publish_estimates)
@@ -118,8 +118,7 @@ class Locating:
         )
 
     def _on_depth(self, depth: Any) -> None:
-        if self._options.stamp_on_arrival:
-            depth.header.stamp = self._node.get_clock().now().to_msg()
+        self._camera.stamp_depth(depth.header)
         self._world.add_depth(depth)
         self._depth_heard = time.monotonic()
-        self._tell_of_depth(stamp_of(depth.header))
+        self._camera.depth_wait.add_depth(stamp_of(depth.header))

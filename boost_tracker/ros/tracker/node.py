@@ -50,7 +50,7 @@ class TrackerNode(LifecycleNode):
         self._camera = CameraInput(
             self, problems, self._needs_pixels, self._process, lambda: self._locating.take_waiting()
         )
-        self._locating: Locating = Locating(self, problems, self._camera.depth_wait.add_depth)
+        self._locating: Locating = Locating(self, problems, self._camera)
         self._outputs, self._debug = Outputs(self), DebugImages(self, problems)
         self._diagnostics = Diagnostics(self, self._camera, self._targets, problems)
         self._requests = Requests(

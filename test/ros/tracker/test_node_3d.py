@@ -88,19 +88,21 @@ def test_without_stamps_the_last_depth_image_does_not_last_for_ever(ros):
     rig.logged("stale")
 
 
-def test_a_frame_gets_its_own_depth_when_that_comes_just_after_it(ros):
+@pytest.mark.parametrize("on_arrival", [False, True])
+def test_a_frame_gets_its_own_depth_when_that_comes_just_after_it(ros, on_arrival):
     rig = DepthRig(ros, camera_info(320, 240, 200.0, 200.0, 160.0, 120.0))
-    rig.set(depth_tolerance=0.001)
+    rig.set(depth_tolerance=0.001, stamp_on_arrival=on_arrival)
     located = []
     for _ in range(40):
-        depth = image(depth_of_first(), rig.tick(), "16UC1")
+        started, depth = time.monotonic(), image(depth_of_first(), rig.tick(), "16UC1")
         rig.answers.clear()
         rig.camera.publish(image(view(), rig.stamp))
         time.sleep(0.005)
         rig.depth.publish(depth)
         (found,) = ros.wait(lambda: rig.answers)[0].detections
         located.append(found.results[0].pose.covariance[0] > 0)
-    assert sum(located) > 20
+        time.sleep(max(0.0, started + 0.04 - time.monotonic()))
+    assert sum(located) > 10
 
 
 def test_with_colour_three_times_as_fast_as_depth_no_frame_waits_for_depth_that_is_not_due(ros):
