@@ -7,10 +7,10 @@ if TYPE_CHECKING:
     from boost_tracker.geometry import Box
     from boost_tracker.learning.classifier import OnlineBoostClassifier
     from boost_tracker.trackers.base import Result, Tracker
-    from boost_tracker.trackers.registry import create_tracker
+    from boost_tracker.trackers.registry import create_tracker, load_tracker
 
 __version__ = "0.1.0"
-__all__ = ["Box", "OnlineBoostClassifier", "Result", "Tracker", "create_tracker"]
+__all__ = ["Box", "OnlineBoostClassifier", "Result", "Tracker", "create_tracker", "load_tracker"]
 
 _HOMES = {
     "Box": "geometry",
@@ -18,6 +18,7 @@ _HOMES = {
     "Result": "trackers.base",
     "Tracker": "trackers.base",
     "create_tracker": "trackers.registry",
+    "load_tracker": "trackers.registry",
 }
 
 

@@ -1,8 +1,10 @@
 """The interface of every tracker, and the checks that all of them share."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 import cv2
@@ -14,9 +16,12 @@ from boost_tracker.imaging.frame import Frame
 from boost_tracker.options import TrackerOptions
 from boost_tracker.trackers.common.context import NO_CONTEXT, Context
 from boost_tracker.trackers.common.frame_clock import FrameClock
+from boost_tracker.trackers.common.saved_target import SavedTarget, View
 
 OptionsT = TypeVar("OptionsT", bound=TrackerOptions, covariant=True)
 
+
+CANNOT_SEARCH = "only fusion and fusion_net can search a frame for a saved target"
 
 State = Literal["tracking", "occluded", "lost"]
 
@@ -57,6 +62,7 @@ class Tracker(ABC, Generic[OptionsT]):
         self._latest_size = (0, 0)
         self._clock = FrameClock()
         self._context = NO_CONTEXT
+        self._recalled: Sequence[View] = ()
 
     def init(
         self, frame: NDArray[np.uint8] | Frame, box: Iterable[float], stamp: float | None = None
@@ -72,6 +78,7 @@ class Tracker(ABC, Generic[OptionsT]):
         inside = checked_box(box, *frame.size)
         self._clock = FrameClock(stamp)
         self._start(frame, inside)
+        self._recalled = ()
         self._marked_size = self._latest_size = frame.size
         return inside
 
@@ -88,8 +95,11 @@ class Tracker(ABC, Generic[OptionsT]):
             stamp: When the frame was taken, in seconds. With none, frames are 1/30 s apart.
             context: What the robot's other sensors know, in this frame's pixels.
         """
-        marked = self._started("update")
         frame = frame if isinstance(frame, Frame) else Frame(frame)
+        if self._recalled:
+            self._recall(frame, self._recalled)
+            self._recalled, self._marked_size = (), frame.size
+        marked = self._started("update")
         if not same_aspect(frame.size, marked):
             raise ValueError(
                 f"the {frame.width}x{frame.height} frame has another aspect than the "
@@ -126,6 +136,26 @@ class Tracker(ABC, Generic[OptionsT]):
         self.options = wanted
         return True
 
+    def save(self, path: str | Path) -> None:
+        """Write views of the target to a file, from which `load_tracker` learns it again.
+
+        Raises ValueError if this tracker cannot search a frame for a saved target.
+        """
+        if not self._recalled:
+            self._started("save")
+        name = re.sub("(?<!^)(?=[A-Z])", "_", type(self).__name__.removesuffix("Tracker")).lower()
+        defaults = asdict(type(self.options)())
+        changed = {
+            key: value for key, value in asdict(self.options).items() if value != defaults[key]
+        }
+        SavedTarget(name, changed, list(self._recalled or self._views())).write(Path(path))
+
+    def recall(self, views: Sequence[View]) -> None:
+        """Forget everything and search for the target of these views, from the next frame on."""
+        if type(self)._recall is Tracker._recall:
+            raise ValueError(CANNOT_SEARCH)
+        self._recalled, self._marked_size, self._clock = views, None, FrameClock()
+
     def confidence_map(self) -> NDArray[np.uint8]:
         """How much each place in the last frame looked like the target: mono8, the frame's size."""
         marked = self._started("confidence_map")
@@ -153,6 +183,14 @@ class Tracker(ABC, Generic[OptionsT]):
 
     def _in_latest(self, box: Box, marked: tuple[int, int]) -> Box:
         return box.scaled(self._latest_size[0] / marked[0], self._latest_size[1] / marked[1])
+
+    def _views(self) -> Sequence[View]:
+        """What `save` writes. Only a tracker that can search the whole frame has this."""
+        raise ValueError(CANNOT_SEARCH)
+
+    def _recall(self, frame: Frame, views: Sequence[View]) -> None:
+        """Set all state from saved views, as lost in frames like this one."""
+        raise ValueError(CANNOT_SEARCH)
 
     @abstractmethod
     def _start(self, frame: Frame, box: Box) -> None:

@@ -5,6 +5,7 @@ compiles its kernels or loads them from the cache.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from boost_tracker.options import TrackerOptions
@@ -26,6 +27,26 @@ def create_tracker(name: str = DEFAULT_TRACKER, **options: Any) -> "Tracker[Trac
     """A new tracker, with its kernels ready. ValueError for an unknown name or a bad option."""
     checked = options_class(name).from_values(options, prefix=f"{name}.")
     tracker: Tracker[TrackerOptions] = _load(name, "tracker")(checked)
+    return tracker
+
+
+def load_tracker(
+    path: str | Path, name: str | None = None, **options: Any
+) -> "Tracker[TrackerOptions]":
+    """A tracker that searches for the target which `tracker.save` wrote. It starts as lost.
+
+    Args:
+        path: The saved target. ValueError, naming it, if it is missing or damaged.
+        name: `fusion` or `fusion_net`; by default the one that saved it, with the options it had.
+        options: As for `create_tracker`.
+    """
+    from boost_tracker.trackers.common.saved_target import SavedTarget
+
+    saved = SavedTarget.read(Path(path))
+    tracker = create_tracker(
+        name or saved.tracker, **(options if name else saved.options | options)
+    )
+    tracker.recall(saved.views)
     return tracker
 
 

@@ -1,119 +1,129 @@
-"""Finding a lost target anywhere in the frame, and knowing its look-alikes beforehand."""
+"""Where to spend each frame's search patches, and what becomes of the candidates that lose."""
 
 import math
-from collections import deque
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import chain, islice
 
-from boost_tracker.features.windows import fitted
-from boost_tracker.geometry import Box
+import numpy as np
+
 from boost_tracker.imaging.frame import Frame
-from boost_tracker.trackers.fusion.appearance import Appearance, Sighting
+from boost_tracker.trackers.common.context import Context
+from boost_tracker.trackers.common.presence import Hypothesis, Presence
+from boost_tracker.trackers.fusion.detections import Detections
+from boost_tracker.trackers.fusion.experts.colour import ColourCounts
 from boost_tracker.trackers.fusion.options import FusionOptions
-from boost_tracker.trackers.fusion.proposals import TRIED, Proposer
-from boost_tracker.trackers.fusion.size import SizeModel
+from boost_tracker.trackers.fusion.panel import Panel
+from boost_tracker.trackers.fusion.patch import Candidate
+from boost_tracker.trackers.fusion.pose import Pose
+from boost_tracker.trackers.fusion.redetection import Redetection
+from boost_tracker.trackers.fusion.scene import Scene
 
-BAR_POWER = 0.5
-"""The bar is the best other match to this power: about midway to a perfect one, as a ratio."""
-LEAD = 1.15
-"""However high that is, a candidate must beat the best other by this factor."""
-PROMISING, CONVINCING = 0.55, 1.5
-"""In bars: a candidate that is looked at again, and one that needs no second frame."""
-LEAST_STRENGTH = 0.5
-"""The share of its usual peak that the fast filter must show: colour and outline are not enough."""
-EARLY, EARLY_FRAMES = 0.8, 20
-"""Just after a loss the target is seldom far away, so the bar is higher there, for a while."""
-MEMORY, ROAMING = 20, 0.1
-"""Frames for which a candidate is compared with later ones, and its box sides of travel a frame."""
-RIVALS = TRIED + 2
-"""Look-alikes that are remembered: long enough for each one's turn to come again."""
-CLEAR, WORTH_REJECTING = 0.7, 0.3
-"""The target's match from which others are surely not it, and theirs to be worth learning."""
-THUMBNAIL_EVERY = 6
-SCALE_GAIN = 1.5
-"""The size filter falls short of a large change, so a candidate is resized by this power of it."""
+Candidates = dict[Hypothesis, Candidate]
 
-
-class _Seen(NamedTuple):
-    frame: int
-    box: Box
-    match: float
+OFF_CENTRE = 3.0
+"""Cells from the middle of a patch beyond which its window distorts a candidate."""
+DOUBT, SEARCH = 2.5, 0.85
+"""The log odds of the target's being where it was expected, under which the experts are told of
+doubt, and under which the rest of the frame is searched."""
+RIVAL = -4.0
+"""The log odds from which a candidate that lost is examined again on the next frame."""
+APART = 0.8
+"""Sides of the box from which a candidate is not the target's own edge."""
+HARD_NEGATIVE = 0.3
+"""The likeness from which a distractor is worth learning."""
 
 
 class Search:
-    """A cascade with a fixed budget: proposals, then the full model, then a second frame.
+    """Examines the expected place on every frame, and others as far as there is doubt."""
 
-    Attributes:
-        best: The best sighting of the last `find`.
-    """
-
-    def __init__(self, appearance: Appearance, size: SizeModel, options: FusionOptions) -> None:
-        self._appearance, self._size, self._options = appearance, size, options
-        self._proposer = Proposer(appearance.marked, appearance.colour)
-        self._rivals = deque([0.0], maxlen=RIVALS)
-        self._followed = 0
-        self.begin()
-
-    @property
-    def bar(self) -> float:
-        """The match that sets the target apart from the look-alikes seen while it was followed."""
-        return float(max(self._rivals) ** BAR_POWER)
-
-    def begin(self) -> None:
-        """Start a new search."""
-        self._proposer.restart()
-        self.best: Sighting | None = None
-        self._candidate: Sighting | None = None
-        self._seen: deque[_Seen] = deque(maxlen=MEMORY * (self._options.search_looks + 1))
+    def __init__(self, marked: Candidate, panel: Panel, presence: Presence, scene: Scene) -> None:
+        self._panel, self._presence, self.scene = panel, presence, scene
+        self.redetection = Redetection(marked, panel[ColourCounts])
+        self.detections = Detections()
+        self._rival: Pose | None = None
         self._frames = 0
 
-    def learn(self, frame: Frame, target: Sighting) -> None:
-        """Keep up with a target that is in sight. The turns miss those of the slow filter."""
-        self._followed += 1
-        if self._followed % THUMBNAIL_EVERY == 3:
-            self._proposer.learn(target)
-        every = self._options.scout_every
-        if every and (self._followed - 3) % every == 0 and target.match > CLEAR:
-            self._scout(frame, target.box)
-
-    def _scout(self, frame: Frame, target: Box) -> None:
-        """Learn that the next most likely place is not it."""
-        for box in islice(self._proposer.propose(frame, target, 1.2), 1):
-            other = self._appearance.look(frame, box)
-            if other.box.distance(target) > 1:
-                self._rivals.append(other.match)
-                if other.match > WORTH_REJECTING:
-                    self._appearance.shape.reject(other.view, *other.view.place_of(target))
-
-    def find(self, frame: Frame, last: Box) -> Sighting | None:
-        """Spend one frame's budget. The target, if some place is clearly it."""
+    def candidates(
+        self, frame: Frame, now: float, context: Context, options: FusionOptions
+    ) -> Candidates:
+        """This frame's candidates, each with its odds."""
+        panel, expected = self._panel, self.scene.motion.pose
+        following = self._presence.target is not None
         self._frames += 1
-        boxes = list(islice(self._proposer.propose(frame, last, 0.3), self._options.search_looks))
-        before, self._candidate = self._candidate, None
-        if before:
-            scale = self._size.scale(before.view, before.x, before.y)
-            boxes.append(fitted(before.box.grown(scale**SCALE_GAIN), frame))
-        sightings = [self._appearance.look(frame, box) for box in boxes]
-        self._seen.extend(_Seen(self._frames, found.box, found.match) for found in sightings)
-        self.best = best = max(sightings, key=lambda found: found.match, default=None)
-        if best is None:
-            return None
-        other = max(self._best_other(best.box), *self._rivals)
-        nearness = math.exp(-0.5 * (best.box.distance(last) / (1 + ROAMING * self._frames)) ** 2)
-        bar = max(self._options.found_above, other**BAR_POWER)
-        bar *= 1 + EARLY * (1 - nearness) * math.exp(-self._frames / EARLY_FRAMES)
-        if best.match > PROMISING * bar:
-            self._candidate = best
-        if best.verdict.strength < LEAST_STRENGTH:
-            return None
-        again = before is not None and best.box.distance(before.box) < 1
-        return best if best.match > max(bar * (1 if again else CONVINCING), LEAD * other) else None
+        self.detections.take(context, now, expected)
+        found: Candidates = {}
 
-    def _best_other(self, box: Box) -> float:
-        """The best recent match that is too far away to be the same object as this box."""
-        others = (
-            seen.match
-            for seen in self._seen
-            if seen.box.distance(box) > 1 + ROAMING * (self._frames - seen.frame)
+        def weigh(candidate: Candidate, nearby: bool = False) -> None:
+            found[self._hypothesis(candidate, context, nearby)] = candidate
+
+        start, rival = expected, self._moved_rival()
+        if rival and not following and rival.box.distance(expected.box) < APART:
+            start, rival = rival, None
+        first, *second = panel.examine(frame, start, others=True)
+        if following and math.hypot(first.x, first.y) > OFF_CENTRE:
+            (first,) = panel.examine(frame, first.pose)
+        for candidate in first, *second:
+            weigh(candidate, nearby=True)
+        odds = max(each.log_odds for each in found)
+        for expert in panel.experts:
+            for pose in expert.propose(frame, expected, now, odds < DOUBT):
+                weigh(panel.examine(frame, pose)[0], nearby=True)
+        if rival:
+            weigh(panel.examine(frame, rival)[0])
+        for pose in self._elsewhere(frame, first.pose, odds < SEARCH, options):
+            weigh(panel.examine(frame, pose)[0])
+        return found
+
+    def dispose(self, found: Candidates) -> None:
+        """Track and learn the candidates that lost, and keep the best for another look."""
+        presence, scene = self._presence, self.scene
+        target, self._rival = presence.target, None
+        for each in presence.hypotheses:
+            if each is target:
+                continue
+            candidate = found[each]
+            likeness = scene.likeness(candidate)
+            own_patch = target is not None and candidate.patch is found[target].patch
+            if target and presence.settled and each.box.distance(target.box) > APART:
+                scene.distractors.observe(candidate.pose, likeness, beside_target=True)
+                if likeness > HARD_NEGATIVE and not each.followed:
+                    self._panel.reject(candidate, found[target].pose)
+                continue
+            if each.probability < 0.05:
+                scene.distractors.observe(candidate.pose, likeness, beside_target=False)
+            if self._rival is None and each.log_odds > RIVAL and not own_patch:
+                self._panel.refine(candidate)
+                self._rival = candidate.pose
+
+    def _elsewhere(
+        self, frame: Frame, best: Pose, lost: bool, options: FusionOptions
+    ) -> Iterator[Pose]:
+        """Places to search for a lost target, or one in which to mine a hard negative."""
+        presence, waiting = self._presence, self.detections.unmatched
+        detected = (waiting.popleft() for _ in range(len(waiting)))
+        if lost:
+            if presence.target is not None:
+                self.redetection.restart()
+            proposals = self.redetection.propose(frame, self.scene.motion.pose, 0.3)
+            return islice(chain(detected, proposals), max(options.search_looks, bool(waiting)))
+        every = min(options.scout_every, 2) if presence.on_probation else options.scout_every
+        # Odd frames, on which the slow filter does not learn.
+        due = bool(waiting) or bool(every and self._frames % every == min(3, every - 1))
+        return islice(chain(detected, self.redetection.propose(frame, best, 1.2)), int(due))
+
+    def _moved_rival(self) -> Pose | None:
+        if self._rival is None:
+            return None
+        centre = self.scene.camera.moved(complex(self._rival.x, self._rival.y))
+        return self._rival._replace(x=centre.real, y=centre.imag)
+
+    def _hypothesis(self, candidate: Candidate, context: Context, nearby: bool) -> Hypothesis:
+        presence, box, trust = self._presence, candidate.pose.box, self.scene.colour_trust
+        return presence.weigh(
+            box,
+            self._panel.cues(candidate),
+            self.scene.circumstances(candidate, nearby and presence.target is not None),
+            nearby=nearby,
+            evidence=context.evidence(box) if context.evidence else 0.0,
+            trust=None if trust > 0.9 else np.where(self._panel.colour_cues, trust, 1.0),
         )
-        return max(others, default=0.0)

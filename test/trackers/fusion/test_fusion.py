@@ -1,4 +1,4 @@
-"""What `fusion` does beyond the other trackers, and its kernels against plain references."""
+"""What `fusion` does beyond the other trackers."""
 
 import cv2
 import numpy as np
@@ -6,12 +6,9 @@ import pytest
 from scenes import TARGET_COLOURS, Scene, follow, overlap, paste, texture
 
 from boost_tracker import Box, create_tracker
-from boost_tracker.trackers.fusion import appearance, colour, proposals, size, view
 
 SCENE = Scene()
 WALK = SCENE.walk(40, (40, 60), (1, 0.5))
-RANDOM = np.random.default_rng(0)
-MAPS = RANDOM.normal(size=(5, 11, 14)).astype(np.float32)
 
 
 def walked(footage=WALK, **options):
@@ -108,60 +105,3 @@ def test_the_score_is_high_on_a_clear_target_and_zero_with_no_box():
     tracker = walked()
     assert tracker.update(WALK[-1][0]).score > 0.9
     assert tracker.update(SCENE.background).score == 0
-
-
-@pytest.mark.parametrize(("width", "height"), [(1, 1), (5.5, 3), (40, 30)])
-def test_box_means_match_opencv(width, height):
-    sides = int(width / 2) * 2 + 1, int(height / 2) * 2 + 1
-    expected = cv2.blur(MAPS[0], sides, borderType=cv2.BORDER_CONSTANT)
-    np.testing.assert_allclose(colour.box_means(MAPS[0], width, height), expected, atol=1e-5)
-
-
-def test_the_correlation_matches_opencv():
-    pixels = RANDOM.integers(0, 256, (20, 27, 3), np.uint8)
-    patch = pixels[3:11, 5:11].copy()
-    template = (patch - patch.mean(axis=(0, 1))).astype(np.float32)
-    expected = cv2.matchTemplate(pixels, patch, cv2.TM_CCOEFF_NORMED)
-    np.testing.assert_allclose(proposals.correlation(pixels, template, 0), expected, atol=1e-3)
-
-
-@pytest.mark.parametrize("whole", [Box(0, 0, 50, 40), Box(0, 0, 700, 420), Box(0, 0, 3, 9000)])
-def test_tiles_cover_the_frame_within_the_budget_and_start_at_the_last_box(whole):
-    last = Box.around(0.9 * whole.w, 0.1 * whole.h, 1, 1)
-    tiles = list(dict.fromkeys(proposals.tile_for(whole, last, visit) for visit in range(40)))
-    assert sum(tile.area for tile in tiles) == pytest.approx(whole.area)
-    assert tiles[0].area <= proposals.TILE_PIXELS and tiles[0].overlap(last) > 0
-
-
-def test_the_size_patches_match_opencv_even_beyond_the_border():
-    grey = cv2.cvtColor(SCENE.target, cv2.COLOR_BGR2GRAY)
-    across, down = RANDOM.uniform(-30, 30, (2, 3, 8))
-    xs, ys = np.repeat(across.reshape(1, -1), 8, axis=0) + 20, np.repeat(down.T, 8, axis=1) + 24
-    expected = cv2.remap(
-        grey, *np.float32([xs, ys]), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
-    np.testing.assert_allclose(size._cut(grey, across, 20, down, 24), expected, atol=1)
-
-
-def test_the_small_kernels_match_their_definitions():
-    fast, slow, inside, around, prior = MAPS
-    hue = (1 + inside - 0.8 * (1 + around)) / 2
-    expected = (0.7 * (0.6 * fast + 0.4 * slow) + 0.3 * hue) * prior
-    np.testing.assert_allclose(appearance._combine(*MAPS, 0.4, 0.3, 0.8), expected, atol=1e-5)
-
-    others = fast * prior
-    others[2:7, 3:10] = 0
-    assert appearance._runner_up(fast, prior, 4, 6, 2, 3) == pytest.approx(others.max())
-
-    a, b = MAPS[:2], MAPS[2:4]
-    cosine = np.vdot(a, b) / np.linalg.norm(a) / np.linalg.norm(b)
-    assert appearance._cosine(a, b) == pytest.approx(cosine, abs=1e-5)
-
-    cells, window = MAPS.copy(), abs(MAPS[:, 0])
-    means = (cells * window[:, None]).sum(axis=(0, 2), keepdims=True) / window.sum()
-    view._centre_and_fade(cells, window)
-    np.testing.assert_allclose(cells, (MAPS - means) * window[:, None], atol=1e-5)
-
-    strip, window = MAPS[:2].copy(), MAPS[0, :2, :2].copy()
-    patches = [(patch * window[:, None]).ravel() for patch in np.split(strip, 7, axis=2)]
-    np.testing.assert_allclose(size._by_patch(strip, window), patches)

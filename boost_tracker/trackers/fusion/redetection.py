@@ -1,4 +1,4 @@
-"""The cheap stages of the search: where in the frame a closer look is worth its cost."""
+"""The cheap stages of the second paper's cascade: where a search patch is worth its cost."""
 
 import math
 from collections import Counter, deque
@@ -9,12 +9,14 @@ from numba import types
 from numpy.typing import NDArray
 
 from boost_tracker.features.chroma import chroma_bins
-from boost_tracker.features.windows import peak
+from boost_tracker.features.peaks import peak
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.kernels import kernel, reads
-from boost_tracker.trackers.fusion.appearance import Sighting
-from boost_tracker.trackers.fusion.colour import ColourModel
+from boost_tracker.trackers.common.tiles import nearest_tile
+from boost_tracker.trackers.fusion.experts.colour import ColourCounts, box_levels
+from boost_tracker.trackers.fusion.patch import Candidate
+from boost_tracker.trackers.fusion.pose import Pose
 
 Floats = NDArray[np.float32]
 
@@ -22,15 +24,18 @@ CONTEXT = 1.1
 """A thumbnail's size, in sides of the box. It has about seven pixels a side."""
 TILE_PIXELS = 16_000
 """The work on one frame, in thumbnail pixels. A larger search is cut into tiles."""
-MARKED = 0.0
-ZOOMS = (1, 1, 0.7, 1, 1.4, 1, MARKED, 1, 0.55, 1, 1.8, MARKED)
-"""The sizes that are tried in turn, as multiples of the last; MARKED is the first look and size."""
+EARLIER = 0.0
+ZOOMS = (1, 1, 0.7, 1, 1.4, EARLIER, 1, 0.55, EARLIER, 1, 1.8, EARLIER)
+"""The sizes that are tried in turn, as multiples of the last. EARLIER is an earlier look and size:
+the marked one, and then others in turn."""
 COLOUR_WEIGHT, RING_WEIGHT = 0.5, 0.7
 """How much the target's colours in a window add to its score, and those around it take away."""
 TRIED = 12
 """A place is not proposed again until this many others have been."""
 FLAT = 0.15
 """A window with under this share of the thumbnail's variance cannot score high on noise."""
+THUMBNAIL_EVERY, THUMBNAIL_RATE = 6, 0.3
+"""Frames between updates of the latest thumbnail, and the share that each renews."""
 
 
 @kernel(types.float32[:, ::1](reads(types.uint8, 3), reads(types.float32, 3), types.float32))
@@ -78,14 +83,14 @@ def correlation(pixels: NDArray[np.uint8], template: Floats, flat: float) -> Flo
     return out
 
 
-class Proposer:
+class Redetection:
     """Scores every window of one tile and one size by a thumbnail and by colour."""
 
-    def __init__(self, marked: Sighting, colour: ColourModel) -> None:
-        self._colour, self._marked = colour, marked.view.box
-        self._columns, self._rows = (2 * round(0.4 * side) for side in marked.view.target)
-        self._first = self._thumbnail(marked)
-        self._latest = self._first.copy()
+    def __init__(self, marked: Candidate, colour: ColourCounts) -> None:
+        self._colour, self._frames = colour, 0
+        self._columns, self._rows = (2 * round(0.4 * side) for side in marked.patch.target)
+        self._latest = self._thumbnail(marked)
+        self._earlier = [(marked.pose, self._latest.copy())]
         self.restart()
 
     def restart(self) -> None:
@@ -94,22 +99,41 @@ class Proposer:
         self._visits: Counter[float] = Counter()
         self._tried: deque[tuple[float, Box]] = deque(maxlen=TRIED)
 
-    def learn(self, found: Sighting) -> None:
-        self._latest += np.float32(0.3) * (self._thumbnail(found) - self._latest)
+    def learn(self, target: Candidate) -> None:
+        self._frames += 1
+        if self._frames % THUMBNAIL_EVERY == 0:
+            self._latest += np.float32(THUMBNAIL_RATE) * (self._thumbnail(target) - self._latest)
 
-    def propose(self, frame: Frame, last: Box, clearance: float) -> Iterator[Box]:
-        """The next tile's best windows, but for those tried lately or this near the last box."""
+    def remember(self, target: Candidate, most: int) -> None:
+        """Keep this look and size too. Beyond `most`, the oldest after the marked one goes."""
+        self._earlier.append((target.pose, self._thumbnail(target)))
+        del self._earlier[1 : 1 + max(len(self._earlier) - most, 0)]
+
+    def recall(self, view: Candidate, pose: Pose, first: bool) -> None:
+        """Search for a saved view, at the size that it would have in the camera's frame."""
+        self._latest = self._thumbnail(view)
+        self._earlier = [*([] if first else self._earlier), (pose, self._latest.copy())]
+
+    def propose(self, frame: Frame, expected: Pose, clearance: float) -> Iterator[Pose]:
+        """The next tile's best windows, but for those tried lately or this near the expected."""
         self._turns += 1
-        zoom = ZOOMS[self._turns % len(ZOOMS)]
-        size, template = (last.grown(zoom), self._latest) if zoom else (self._marked, self._first)
-        columns, rows = self._columns, self._rows
+        zoom, last = ZOOMS[self._turns % len(ZOOMS)], expected.box
+        visit = self._visits[zoom]
+        self._visits[zoom] += 1
+        if zoom == EARLIER:
+            visit, which = divmod(visit, len(self._earlier))
+            pose, template = self._earlier[which]
+        else:
+            pose = expected._replace(w=zoom * expected.w, h=zoom * expected.h)
+            template = self._latest
+        pose = pose.fitted(*frame.size)
+        columns, rows, size = self._columns, self._rows, pose.box
         across, down = CONTEXT * size.w / columns, CONTEXT * size.h / rows
         tile = tile_for(
             frame.bounds.scaled(1 / across, 1 / down),
             last.scaled(1 / across, 1 / down),
-            self._visits[zoom],
+            visit,
         )
-        self._visits[zoom] += 1
         width, height = int(tile.w) + columns + 1, int(tile.h) + rows + 1
         region = Box(tile.x - columns / 2, tile.y - rows / 2, width, height).scaled(across, down)
         scores = self._scores(frame.crop(region, width, height), template)
@@ -127,37 +151,33 @@ class Proposer:
             if tried_zoom == zoom:
                 rule_out(box, 0.5)
         while scores[at := peak(scores)] > 0:
-            box = Box.around((tile.x + at[1]) * across, (tile.y + at[0]) * down, size.w, size.h)
-            self._tried.append((zoom, box))
-            rule_out(box, 0.8)
-            yield box
+            pose = pose._replace(x=(tile.x + at[1]) * across, y=(tile.y + at[0]) * down)
+            self._tried.append((zoom, pose.box))
+            rule_out(pose.box, 0.8)
+            yield pose
         # With nothing left to propose, the places that were tried must still get their turn back.
         self._tried.append((math.nan, last))
 
     def _scores(self, pixels: NDArray[np.uint8], template: Floats) -> Floats:
         columns, rows = self._columns, self._rows
         scores = correlation(pixels, template, FLAT)
-        inside, around = self._colour.levels(chroma_bins(pixels), pixels.shape[1], columns, rows)
+        likelihood = self._colour.likelihood(chroma_bins(pixels), pixels.shape[1])
+        inside, around = box_levels(likelihood, columns, rows)
         colour = COLOUR_WEIGHT * (inside - RING_WEIGHT * around)
         scores += colour[rows // 2 :, columns // 2 :][: len(scores), : scores.shape[1]]
         return scores
 
-    def _thumbnail(self, found: Sighting) -> Floats:
-        box = found.view.in_map(found.x, found.y).grown(CONTEXT)
-        pixels = Frame(found.view.colour).crop(box, self._columns, self._rows).astype(np.float32)
-        pixels -= pixels.mean(axis=(0, 1))
-        return pixels
+    def _thumbnail(self, target: Candidate) -> Floats:
+        region, columns, rows = target.pose.box.grown(CONTEXT), self._columns, self._rows
+        # Four times as fine and then averaged, since a crop reads only a few pixels for each.
+        pixels = target.patch.frame.crop(region, 4 * columns, 4 * rows).astype(np.float32)
+        thumbnail: Floats = pixels.reshape(rows, 4, columns, 4, 3).mean(axis=(1, 3))
+        thumbnail -= thumbnail.mean(axis=(0, 1))
+        return thumbnail
 
 
 def tile_for(whole: Box, last: Box, visit: int) -> Box:
-    """The tile for this visit, of those that cover the whole. The nearest to `last` come first."""
+    """The tile for this visit, of those within the budget that cover the whole."""
     count = whole.area / TILE_PIXELS
     columns = min(max(round(whole.w / math.sqrt(TILE_PIXELS)), 1), math.ceil(count))
-    rows = math.ceil(count / columns)
-    w, h, (x, y) = whole.w / columns, whole.h / rows, last.centre
-    distances = np.add.outer(
-        ((np.arange(rows) + 0.5) * h - y) ** 2, ((np.arange(columns) + 0.5) * w - x) ** 2
-    )
-    rank = visit % distances.size
-    row, column = divmod(int(np.argpartition(distances, rank, axis=None)[rank]), columns)
-    return Box(column * w, row * h, w, h)
+    return nearest_tile(whole, columns, math.ceil(count / columns), last.centre, visit)

@@ -1,0 +1,82 @@
+"""What `fusion` believes of everything but the target's looks: motion, distractors and light."""
+
+import math
+
+from boost_tracker.imaging.frame import Frame
+from boost_tracker.trackers.common.context import Context
+from boost_tracker.trackers.fusion.camera_motion import CameraFlow, CameraMotion
+from boost_tracker.trackers.fusion.distractors import Distractors
+from boost_tracker.trackers.fusion.lighting import Lighting
+from boost_tracker.trackers.fusion.motion import Motion
+from boost_tracker.trackers.fusion.patch import Candidate
+from boost_tracker.trackers.fusion.pose import Pose
+
+CIRCUMSTANCES = (
+    *("near the prediction", "within reach", "at its usual speed"),
+    *("of its usual size", "of its marked aspect", "in view"),
+    *("off a distractor's track", "better than that distractor", "no good distractor"),
+)
+"""The names of what `Scene.circumstances` returns. Each is higher for the target."""
+RESPONSE_SECONDS = 0.7
+"""The time constant of the target's usual response."""
+MOST_LIKENESS = 1.5
+"""A distractor counts as at most this like the target."""
+SOUND_FLOW = 0.5
+"""The share of the picture that must agree for the flow to be preferred to tf's rotation."""
+
+
+class Scene:
+    """Carries these from frame to frame, and says how well a candidate fits in with them.
+
+    Attributes:
+        camera: How the camera moved from the last frame to this one.
+        colour_trust: How far colours can be trusted on this frame, from 0 to 1.
+    """
+
+    def __init__(self, frame: Frame, pose: Pose) -> None:
+        self.motion, self.distractors = Motion(pose), Distractors()
+        self.camera, self.colour_trust = CameraMotion(), 1.0
+        self._flow, self._lighting = CameraFlow(frame), Lighting(frame)
+        self._aspect, self._response, self._learned = pose.w / pose.h, 0.5, 0
+
+    def advance(self, frame: Frame, seconds: float, context: Context) -> None:
+        """Carry everything on to a new frame."""
+        pose = self.motion.pose
+        self.camera = self._flow.to(frame)
+        if context.camera_motion is not None:
+            # The flow also sees zoom and parallax, but fails in a fast turn or on a blank wall.
+            turned = CameraMotion.of_homography(context.camera_motion, pose.x, pose.y)
+            self.camera = self.camera if self.camera.agreement > SOUND_FLOW else turned
+        self.motion.predict(self.camera, seconds, frame.size)
+        self.distractors.predict(self.camera, seconds)
+        self.colour_trust = self._lighting.trust(frame)
+
+    def likeness(self, candidate: Candidate) -> float:
+        """The experts' response to a candidate, as a share of the usual one to the target."""
+        return max(candidate.response / self._response, 0.05)
+
+    def circumstances(self, candidate: Candidate, followed: bool) -> tuple[float, ...]:
+        pose, motion, box = candidate.pose, self.motion, candidate.pose.box
+        track, nearness = self.distractors.nearest(pose)
+        nearness *= track.certainty if track else 0
+        explained = track.likeness / self.likeness(candidate) if track else 0
+        best = max((each.likeness * each.certainty for each in self.distractors.tracks), default=0)
+        return (
+            -math.log(0.1 + motion.distance(pose)),
+            -math.log(0.5 + motion.surprise(pose)),
+            -motion.slowed(pose) if followed else 0.0,
+            -abs(math.log(pose.side / motion.usual_side)),
+            -abs(math.log(pose.w / pose.h / self._aspect)),
+            box.clipped(*candidate.patch.frame.size).area / box.area,
+            -nearness,
+            -nearness * min(explained, MOST_LIKENESS),
+            -min(best, MOST_LIKENESS),
+        )
+
+    def learn(self, target: Candidate, seconds: float) -> None:
+        """The target was surely seen for so long."""
+        self._learned += 1
+        rate = max(-math.expm1(-seconds / RESPONSE_SECONDS), 1 / self._learned)
+        self._response += rate * (max(target.response, 0.05) - self._response)
+        self._lighting.learn(seconds)
+        self.motion.learn_size(seconds)

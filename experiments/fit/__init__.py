@@ -1,0 +1,1 @@
+"""Fitting the trackers' coefficients on labelled footage: `python -m experiments.fit`."""
