@@ -14,7 +14,7 @@ from boost_tracker.evaluation.metrics import HIT_OVERLAP, accuracy, mean, overla
 from boost_tracker.evaluation.running import run
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
-from boost_tracker.sources.base import Shot
+from boost_tracker.sources.base import RecordedFrame
 from boost_tracker.sources.labels import Label
 from boost_tracker.sources.sequences import Sequence, with_labels
 
@@ -83,11 +83,11 @@ def measure(
     return {n: {key: mean(row[key] for row in each) for key in figures} for n, each in rows.items()}
 
 
-def _footage(sequence: Sequence) -> Iterator[tuple[Shot, Label]]:
+def _footage(sequence: Sequence) -> Iterator[tuple[RecordedFrame, Label]]:
     return with_labels(sequence.open(), sequence.read_labels())
 
 
-def _staged(way: Way, sequence: Sequence, props: Props) -> Iterable[tuple[Shot, Label]]:
+def _staged(way: Way, sequence: Sequence, props: Props) -> Iterable[tuple[RecordedFrame, Label]]:
     for index, (shot, label) in enumerate(islice(_footage(sequence), LENGTH)):
         if index >= GOES:
             frame = Frame(shot.pixels)

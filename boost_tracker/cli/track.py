@@ -4,7 +4,6 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack, closing
 from itertools import chain
-from typing import Any
 
 from boost_tracker.cli import inputs
 from boost_tracker.cli.console import INTERRUPTED, deferred_stop, progress, warn
@@ -48,7 +47,7 @@ def run(arguments: Namespace) -> int:
         frames = world.frames(stack.enter_context(closing(read)))
         first = source.first_from(frames, arguments.start)
         target = _start(arguments, targets, id, first)
-        tracker: Any = target.tracker  # It is saved even if `forget_after` drops the target.
+        tracker = target.tracker  # It is saved even if `forget_after` drops the target.
         stop = stack.enter_context(deferred_stop())
         if arguments.save:
             saved = stack.enter_context(staged(arguments.save))

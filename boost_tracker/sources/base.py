@@ -32,9 +32,6 @@ class RecordedFrame:
     frame_id: str = "camera"
 
 
-Shot = RecordedFrame
-
-
 class Source(ABC):
     """A recording that can be streamed from its start, any number of times.
 
