@@ -17,6 +17,7 @@ COMMANDS = (
     "label",
     "evaluate",
     "tune",
+    "download",
     "compile",
 )
 
