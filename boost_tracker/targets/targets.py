@@ -145,7 +145,7 @@ class Targets:
 
     def save(self, id: str, path: Path | None = None) -> Path:
         """Write the target to this file, or else to its own in `target_folder`."""
-        tracker: Any = self._known(id).tracker
+        tracker = self._known(id).tracker
         try:
             if path is None:
                 path = target_file(self.settings.target_folder, id)
@@ -160,7 +160,7 @@ class Targets:
         self._check_room(id)
         path = path or target_file(self.settings.target_folder, id)
         try:
-            tracker = registry.load_tracker(path, self.tracker, **self._options)  # type: ignore[attr-defined]
+            tracker = registry.load_tracker(path, self.tracker, **self._options)
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror or error}") from error
         if not self.all:

@@ -16,6 +16,7 @@ from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2DArray
 
 from boost_tracker.geometry import Box
+from boost_tracker.targets.messages import box_of
 
 BLACK = np.zeros_like(view())
 RECIPE = Path(__file__).resolve().parents[3] / "docs/recipes/supervisor.md"
@@ -195,3 +196,16 @@ def test_the_recipes_supervisor_marks_and_saves_one_day_and_recalls_the_next(rig
         finally:
             output = program.close()
         assert re.search(".*".join([*first_steps, "The cup is gone"]), output, re.DOTALL), output
+
+
+def test_a_detectors_later_boxes_correct_a_box_that_was_marked_too_small(rig):
+    def final_iou(offers):
+        rig.mark("a", FIRST.grown(0.8))
+        for _ in range(30):
+            found = rig.show(view())["a"]
+            rig.send("candidates", Detection2DArray(header=header(rig.stamp), detections=offers))
+            rig.ros.pause(0.005)
+        return box_of(found).overlap(FIRST)
+
+    alone = final_iou([])
+    assert final_iou([detection(SECOND), detection(FIRST)]) > alone + 0.1
