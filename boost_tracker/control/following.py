@@ -72,17 +72,17 @@ class Follower:
         self._heard_at, self._pursuit.latest = now, None
         if accepted := self.lock.see(sighting.id, sighting.score, now):
             self._pursuit.see(sighting, now)
+        self._pursuit.unsure = None if accepted else sighting
         return accepted
 
     def miss(self, now: float) -> None:
         """Take a frame without the target."""
         self.lock.miss()
-        self._heard_at, self._pursuit.latest = now, None
+        self._heard_at, self._pursuit.latest, self._pursuit.unsure = now, None, None
 
     def interrupt(self) -> None:
         """Frames cannot be trusted: stop at once, until one can."""
-        self.lock.miss()
-        self._heard_at, self._pursuit.latest = -math.inf, None
+        self.miss(-math.inf)
 
     def locate(self, fix: Fix) -> None:
         """Take the fix that belongs to a sighting."""

@@ -62,11 +62,13 @@ class Pursuit:
 
     Attributes:
         latest: The target in the newest frame, if it was there.
+        unsure: The same, while it is not yet confirmed. A robot that looks round stops at it.
     """
 
     def __init__(self, driver: Driver, options: FollowerOptions) -> None:
         self.options, self._driver, self._pose = options, driver, Pose2()
         self.latest: Sighting | None = None
+        self.unsure: Sighting | None = None
         self._first: Sighting | None = None
         self._range: float | None = None
         self._fix: Fix | None = None
@@ -190,9 +192,9 @@ class Pursuit:
             limit = min(stopping_speed(budget, options.braking / 2), options.braking * time_left)
             speed = min(goal.speed, limit)
             return goal._replace(speed=max(speed, 0.0), blind=seen is None)
-        if seen is not None:
-            return Goal(0.0, seen.bearing)
-        turn = search.next_turn(pose.yaw - self._driver.facing(0.0))
+        if seen := seen or self.unsure:
+            return Goal(0.0, seen.bearing, blind=seen is self.unsure)
+        turn = search.next_turn(pose.yaw - self._driver.facing(0.0), now)
         if turn is None and self._driver.command == STOP:
             return None
         return Goal(0.0, (turn or 0.0) - self._driver.facing(0.0), blind=True)

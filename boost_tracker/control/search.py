@@ -19,6 +19,8 @@ _STRIDE = 0.25
 """Metres between the places along the target's way that are looked at."""
 _STRIDES = 6
 """After so many empty ones, it has not stopped just out of sight."""
+_DWELL = 1.5
+"""Seconds for which the robot looks each way, as a tracker takes a while to search a frame."""
 _FACING = 0.2
 """Radians within which the robot has turned far enough."""
 
@@ -66,6 +68,7 @@ class Search:
         self._coasts = walking and max(abs(bearing), abs(turn) / 2) < _AHEAD
         self._verdicts: set[Verdict] = set()
         self._headings = [self.heading]
+        self._turned_at: float | None = None
         if abs(turn) > _AHEAD:
             self._headings += [self.heading + math.copysign(_GLANCE, turn), self.heading]
 
@@ -89,8 +92,14 @@ class Search:
         stayed = self._verdicts == {"occupied"}
         return self._coasts and not stayed and now - self.fix.time < COAST
 
-    def next_turn(self, facing: float) -> float | None:
+    def next_turn(self, facing: float, now: float) -> float | None:
         """Radians to turn from the heading `facing`; None once it has looked everywhere."""
-        while self._headings and abs(wrapped(self._headings[0] - facing)) < _FACING:
+        if not self._headings:
+            return None
+        turn = wrapped(self._headings[0] - facing)
+        if abs(turn) > _FACING or self._turned_at is None:
+            self._turned_at = now
+        elif now - self._turned_at > _DWELL:
             del self._headings[0]
-        return wrapped(self._headings[0] - facing) if self._headings else None
+            self._turned_at = None
+        return turn
