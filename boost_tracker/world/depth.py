@@ -48,6 +48,10 @@ CONVINCING = 24
 """The independent probes that must miss the target before its absence is sure."""
 OWN_COLOUR = 4.0
 """A colour that is this many times commoner on the target than on a distractor is the target's."""
+RARE = 0.02
+"""A colour with a smaller share of the target is not one of its own."""
+TAKEN = 0.5, 0.7
+"""The distractors' part of what fills a box, from which it may be theirs, and surely is."""
 ABSENT = -6.0
 """The log likelihood ratio of a box in which no depth can be the target's."""
 PRESENT = 1.0
@@ -63,6 +67,8 @@ class _Memory:
     colours: NDArray[np.float64]
     area: float
     """Pixels times the range squared, when nothing else was in its box."""
+    share: float
+    """How much of the box it covered then."""
     seconds: float
     rate: float = 0.0
     """Of the range, in m/s."""
@@ -106,7 +112,9 @@ class TargetRange:
         if memory is None:
             found = None if box is None else _clear_winner(find_layers(pixels, box, depth, None))
             if box is not None and found is not None:
-                self._memory = _Memory(found, box, found.colours, _area(found, box), seconds)
+                self._memory = _Memory(
+                    found, box, found.colours, _area(found, box), found.share, seconds
+                )
             return found
         if box is None and seconds - memory.seconds > WATCH:
             return None
@@ -137,15 +145,15 @@ class TargetRange:
         if box is None or found is None:
             return None
         self._distractors.all = [each for each in self._distractors.all if not each.covers(found)]
-        area = _area(found, box)
+        area, share = _area(found, box), found.share
         if self._is_shared(box):
             if area < SLIVER * memory.area:
                 return None
-            area = memory.area
+            area, share = memory.area, memory.share
         colours = memory.colours + LEARNING_RATE * (found.colours - memory.colours)
         rate = (found.z - memory.layer.z) / max(seconds - memory.seconds, 1e-3)
         rate = (rate + memory.rate) / 2
-        self._memory, self.approach = _Memory(found, box, colours, area, seconds, rate), 0.0
+        self._memory, self.approach = _Memory(found, box, colours, area, share, seconds, rate), 0.0
         return found
 
     def centre(self, box: Box, layer: Layer) -> tuple[float, float]:
@@ -163,27 +171,37 @@ class TargetRange:
     ) -> float:
         """The log likelihood ratio that a box holds the target, by its depth. Changes nothing.
 
-        The box is grown by `growth` first, for depth that was not taken with the pixels.
+        The target may be anywhere in the box grown by `growth`, for depth of another moment.
         """
         if (memory := self._memory) is None:
             return 0.0
-        size, box = (pixels.shape[1], pixels.shape[0]), box.grown(growth)
-        grid = Grid.over(box, size, PROBES)
+        size = pixels.shape[1], pixels.shape[0]
+        grid = Grid.over(box.grown(growth), size, PROBES)
         metres, (near, far) = grid.metres(depth), self._gate(memory, seconds)
-        ours = (metres > max(near, 0)) & (metres <= far)
-        for each in self._distractors.all:
-            if (place := each.box.grown(SEARCH)).intersection(box).area:
-                theirs = grid.within(place, size) & (abs(metres - each.z) < SAME_DEPTH * each.z)
-                theirs &= self._outweighs_target(each, metres, memory, seconds)
-                theirs &= (memory.colours <= OWN_COLOUR * each.colours)[colours_at(grid, pixels)]
-                ours &= ~theirs
-        expected = memory.layer.share * (PROBES / growth) ** 2
-        seen, holes = np.count_nonzero(ours), PROBES**2 - np.count_nonzero(metres)
-        # A hole may be the target. A quarter of it is as much as a tracker can go on with.
-        if (possible := 4 * (seen + holes) / expected) < 1:
-            blocks = box.area * depth.size / (size[0] * size[1]) / BLOCK**2
-            independent = expected * min(blocks / PROBES**2, 1.0)
-            return ABSENT * (1 - possible) * min(independent / CONVINCING, 1.0)
+        in_gate, theirs = (metres > max(near, 0)) & (metres <= far), np.zeros(metres.shape, bool)
+        expected = memory.share * (PROBES / growth) ** 2
+        taken = 0.0
+        if others := [d for d in self._distractors.all if d.box.intersection(box).area]:
+            colours = colours_at(grid, pixels)
+            for each in others:
+                theirs |= (
+                    grid.within(each.box.grown(SEARCH), size)
+                    & (abs(metres - each.z) < SAME_DEPTH * each.z)
+                    & self._outweighs_target(each, metres, memory, seconds)
+                    & (memory.colours <= OWN_COLOUR * each.colours)[colours]
+                )
+            # The background may be in the gate too, so only the target's colours speak for it.
+            inside = grid.within(box, size)
+            ours = np.count_nonzero(inside & in_gate & ~theirs & (memory.colours > RARE)[colours])
+            filled = np.count_nonzero(inside & theirs)
+            taken = float(np.interp(filled / max(filled + ours, expected / 2), TAKEN, (0, 1)))
+        seen, holes = np.count_nonzero(in_gate & ~theirs), PROBES**2 - np.count_nonzero(metres)
+        # A hole may be the target, and a few probes may miss it.
+        blocks = box.area * growth**2 * depth.size / (size[0] * size[1]) / BLOCK**2
+        independent = expected * min(blocks / PROBES**2, 1.0)
+        missed = (1 - (seen + holes) / (SLIVER * expected)) * min(independent / CONVINCING, 1.0)
+        if max(missed, taken) > 0:
+            return ABSENT * max(missed, taken)
         # The wider the gate, the more of the room falls into it by chance.
         return PRESENT * min(seen / expected, 1.0) * math.exp(memory.seconds - seconds)
 

@@ -141,6 +141,19 @@ def test_a_missing_fixed_frame_is_said_once_and_the_rest_goes_on():
     assert bench.reports[-1][0] == "transform" and "'camera_optical'" in bench.reports[-1][1]
 
 
+@pytest.mark.parametrize("scene", ["cut in", "crossed"])
+def test_depth_vetoes_the_twins_box_however_long_he_hides_the_person_and_never_the_persons(scene):
+    bench, filming, vetoed = Bench(), Filming(scene, 20, twin=True), []
+    for take in filming:
+        bench.add_tf(take)
+        evidence, view = bench.scene(take).context(bench.target).evidence, take.view
+        if take.depth is not None and view.visible < 0.1:
+            vetoed.append(evidence(view.others["person"]) < 0.9 * ABSENT)
+        assert view.visible < 0.7 or evidence(view.box) > -1
+        bench.step(take)
+    assert vetoed and all(vetoed)
+
+
 def test_another_cameras_calibration_on_the_same_topic_is_not_used():
     bench, other = Bench(), copy.deepcopy(walking()[0])
     other.header.frame_id, other.k[2] = "rear", 0.0
