@@ -1,4 +1,4 @@
-"""Time every feature beside a peer or a floor, on simulated footage, and print Markdown tables."""
+"""Time every feature beside a baseline or a floor, on simulated footage, and print Markdown tables."""
 
 import argparse
 import os
@@ -7,12 +7,14 @@ import sys
 import time
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 from boost_tracker.trackers.registry import DEFAULT_TRACKER, TRACKERS
 from experiments.markdown import table
 
 PARTS = {
     "sizes": ("trackers", "each tracker on frames from 320x240 to 4K"),
+    "enlarged": ("trackers", "one tracker at 4K over 640 wide, on --footage"),
     "boxes": ("trackers", "each tracker with boxes from 8 pixels to the whole frame"),
     "targets": ("targets", "1 to 20 targets, against their trackers alone"),
     "encodings": ("images", "decoding each ROS encoding"),
@@ -54,6 +56,7 @@ def main(argv: list[str] | None = None) -> None:
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help=f"default: all but {' and '.join(LONG_PARTS)}")
     add("--tracker", choices=TRACKERS, default=DEFAULT_TRACKER, help="where a part runs only one")
+    add("--footage", type=Path, nargs="+", metavar="SEQUENCE", help="labelled, for `enlarged`")
     add("--minutes", type=float, default=20, help="of the soak (default: 20)")
     arguments = parser.parse_args(argv)
     if unknown := [part for part in arguments.parts if part not in known]:

@@ -10,11 +10,11 @@ from image_messages import compressed, encode, header, image
 
 from benchmarks import clips
 from benchmarks.clips import FULL_HD, UHD, VGA
-from benchmarks.timing import Tables, figure, median_ms
+from benchmarks.timing import Tables, figure, installed, median_ms
 from boost_tracker.imaging.decoding import ENCODINGS, Decoder, decode_depth
 from boost_tracker.imaging.drawing import Mark, draw_overlay
 from boost_tracker.imaging.frame import Frame
-from boost_tracker.trackers.registry import TRACKERS, create_tracker
+from boost_tracker.trackers.registry import create_tracker
 from boost_tracker.world.depth import TargetRange
 
 SIZES = VGA, FULL_HD, UHD
@@ -64,7 +64,7 @@ def _outputs(clip: clips.Clip) -> Calls:
         "overlay, 1 target": partial(draw_overlay, pixels, marks[:1]),
         "overlay, 20 targets": partial(draw_overlay, pixels, marks),
     }
-    for name in TRACKERS:
+    for name in installed():
         tracker = create_tracker(name)
         tracker.init(pixels, clip.box)
         tracker.update(clip.frames[1])

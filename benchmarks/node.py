@@ -20,12 +20,11 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from benchmarks import clips
 from benchmarks.clips import FULL_HD, UHD, VGA
-from benchmarks.timing import Tables, figure
+from benchmarks.timing import Tables, figure, installed
 from boost_tracker.geometry import Box
 from boost_tracker.node_options import NodeOptions
 from boost_tracker.ros.common.fast_dds import PROFILE_VARIABLE
 from boost_tracker.ros.tools.demo.__main__ import local_profile
-from boost_tracker.trackers.registry import TRACKERS
 
 RATE = 30
 SECONDS = 1.5
@@ -168,7 +167,7 @@ def methods(_: Namespace) -> Tables:
     clip = clips.clip(VGA)
     frames = [image(pixels, 0) for pixels in clip.frames]
     rows = [["floor: answering at once", *_floor_row(frames, "answer")]]
-    rows += [[name, *_one_target_row(name, frames, clip.box)] for name in TRACKERS]
+    rows += [[name, *_one_target_row(name, frames, clip.box)] for name in installed()]
     yield "The node with one target at 640×480, by tracker", ["tracker", *COLUMNS], rows
 
 

@@ -19,8 +19,8 @@ def targets(arguments: Namespace) -> Tables:
     cv2.setNumThreads(1)
     clip = clips.clip(clips.VGA)
     yield (
-        f"Median ms for a 640×480 frame with {arguments.tracker}, on one core",
-        ["targets", "the trackers alone", "as targets", "ratio"],
+        f"Mean ms for a 640×480 frame with {arguments.tracker}, on one core",
+        ["targets", "the trackers alone", "as targets", "ratio", "frames a second"],
         [[count, *_compared(arguments.tracker, count, clip)] for count in COUNTS],
     )
 
@@ -38,5 +38,6 @@ def _compared(name: str, count: int, clip: clips.Clip) -> list[object]:
         [timed(update, Frame(pixels))[1] for update in (alone, group.update)]
         for pixels in clips.looped(clip.frames, FRAMES)
     ]
-    floor, ours = map(statistics.median, zip(*times, strict=True))
-    return [figure(floor), figure(ours), figure(ours / floor)]
+    # A median would leave out the work that is done only every few frames.
+    floor, ours = map(statistics.mean, zip(*times, strict=True))
+    return [figure(floor), figure(ours), figure(ours / floor), figure(1e3 / ours)]

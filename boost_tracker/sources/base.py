@@ -73,7 +73,7 @@ class Source(ABC):
             self.warnings["short"] = f"{self.path}: only {share} frames are readable"
         self.count = seen
 
-    def frames_from(self, start: int) -> tuple[RecordedFrame, Iterator[RecordedFrame]]:
+    def shots_from(self, start: int) -> tuple[RecordedFrame, Iterator[RecordedFrame]]:
         """The first frame at or after this index, and those that follow it."""
         frames = iter(self)
         return self.first_from(frames, start), frames

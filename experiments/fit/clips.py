@@ -38,7 +38,7 @@ def _cached(sequence: Sequence, stem: Path) -> Clip:
 def _shrunk(sequence: Sequence) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     truth = np.loadtxt(sequence.path / "groundtruth_rect.txt", delimiter=",")[:MOST_FRAMES]
     side = np.nanpercentile(np.sqrt(truth[:, 2] * truth[:, 3]), 15)
-    first, later = sequence.open().frames_from(0)
+    first, later = sequence.open().shots_from(0)
     width = first.pixels.shape[1]
     zoom = min(1, MOST_WIDTH / width, max(LEAST_SIDE / side, 320 / width))
     for frame, box in zip(chain([first], later), truth, strict=False):

@@ -24,9 +24,11 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(name)
         fault, content = self.server.faults.get(name), CONTENT[name]
         if fault == "missing":
-            return self.send_error(404)
+            self.send_error(404)
+            return
         if fault == "silent":
-            return self.server.ended.wait()
+            self.server.ended.wait()
+            return
         content = b"<html>Sign in</html>" if fault == "another file" else content
         self.send_response(200)
         if fault != "no length":

@@ -74,7 +74,7 @@ class FrameStore:
         if self._file or index not in self.stamps:
             return decompress(self.jpeg(index))
         if self._reread is None or self._reread.index > index:
-            self._reread, self._second_pass = self.source.frames_from(index)
+            self._reread, self._second_pass = self.source.shots_from(index)
         while self._reread.index < index:
             self._reread = next(self._second_pass)
         return self._reread.pixels

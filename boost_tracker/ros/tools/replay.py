@@ -68,7 +68,7 @@ class Replay(Node):
         super().__init__("replay")
         self._options: ReplayOptions = Parameters(self, {"": ReplayOptions})[""]
         self._camera = BagCamera(open_bag(Path(self._options.bag)), self._options.topic or None)
-        first = self._camera.frames_from(self._options.start)[0]
+        first = self._camera.shots_from(self._options.start)[0]
         height, width = first.pixels.shape[:2]
         self._box = checked_box(self._options.roi.split(","), width, height)
         self._first, self._now = first, first.recorded
