@@ -38,6 +38,7 @@ def run(inputs: Inputs, output: Output) -> None:
             found = differences(*_vanishing([tuned, defaults], others))
             cells = [found[key].as_difference() for key in ("f", "phantom", "wrong")]
         rows.append([sequence.name, verdict, ", ".join(changes) or "-", *cells])
+        print(*rows[-1], sep=" | ", flush=True)  # The whole table takes minutes.
     header = ["Tuned on", "Result", "Changes", "f on the others", "phantom", "wrong"]
     output.table("tuning_transfer", "Tuned on one sequence, run on the others", header, rows)
 
