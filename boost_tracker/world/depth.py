@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boost_tracker.geometry import Box
-from boost_tracker.world.depth_layers import Layer, colours_at, find_layers
+from boost_tracker.world.depth_layers import Layer, colours_at, find_layers, joined
 from boost_tracker.world.distractors import (
     ALIKE,
     LEARNING_RATE,
@@ -133,8 +133,10 @@ class TargetRange:
             if found is None and (found := _relit(possible, memory, pixels, box, depth)):
                 memory.colours = found.colours
         if found is not None:
+            parts = [each for each in possible if _is_part(each, found, memory)]
             # What was seen beside the target is not the target.
-            possible = [layer for layer in layers if abs(layer.z - found.z) < SAME_DEPTH * found.z]
+            possible = parts + [e for e in layers if abs(e.z - found.z) < SAME_DEPTH * found.z]
+            found = joined(parts)
         for layer in layers:
             in_front = layer.z < (found or memory.layer).z
             apart = not any(layer is each for each in possible)
@@ -159,7 +161,11 @@ class TargetRange:
     def centre(self, box: Box, layer: Layer) -> tuple[float, float]:
         """The box's centre, or the surface's where the box's may lie on something else."""
         on_surface = layer.box.distance(Box(*box.centre, 0, 0)) < 1
-        return (box if on_surface and not self._is_shared(box) else layer.box).centre
+        if on_surface and not self._is_shared(box):
+            return box.centre
+        # Of a tall target with its legs or its head hidden, the box has the better height.
+        (x, y), box_y = layer.box.centre, box.centre[1]
+        return x, (box_y if box.h > max(box.w, 2 * layer.box.h) else y)
 
     def evidence(
         self,
@@ -241,6 +247,20 @@ class TargetRange:
             if abs(layer.z - last.z) <= SAME_DEPTH * last.z and layer.share > last.share / 2
         ]
         return _clear_winner(alike or unmoved)
+
+
+def _is_part(layer: Layer, found: Layer, memory: _Memory) -> bool:
+    """Whether a layer belongs with the one found. Under a tilted camera, legs and jacket may part.
+
+    Parts lie one after the other along the target's length. Another person stands beside it.
+    """
+    (x, y), (found_x, found_y), (_, _, w, h) = layer.box.centre, found.box.centre, memory.box
+    across, down = abs(x - found_x) / w, abs(y - found_y) / h
+    return layer is found or (
+        abs(layer.z - found.z) < TOUCHING * found.z
+        and layer.likeness(memory.colours) > ALIKE / 2
+        and (down > across) == (h > w)
+    )
 
 
 def _relit(

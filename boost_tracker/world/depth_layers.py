@@ -115,6 +115,25 @@ def find_layers(
     return layers
 
 
+def joined(parts: list[Layer]) -> Layer:
+    """Layers of one box as one surface."""
+    if len(parts) == 1:
+        return parts[0]
+    shares = np.array([part.share for part in parts])
+    weights, depths = shares / shares.sum(), np.array([part.z for part in parts])
+    z, boxes = float(weights @ depths), np.array([part.box for part in parts])
+    corner, opposite = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
+    return Layer(
+        z,
+        math.sqrt(weights @ ((depths - z) ** 2 + [part.sigma**2 for part in parts])),
+        Box(*corner.tolist(), *(opposite - corner).tolist()),
+        float(shares.sum()),
+        sum(part.evidence for part in parts),
+        sum(part.distinctive for part in parts),
+        weights @ np.array([part.colours for part in parts]),
+    )
+
+
 def colours_at(grid: Grid, pixels: NDArray[np.uint8], gain: float = 1.0) -> NDArray[np.uint16]:
     """Each sample's bin in a colour histogram."""
     patch: NDArray[Any] = cv2.convertScaleAbs(grid.sample(pixels), alpha=gain)

@@ -146,6 +146,14 @@ def test_depth_says_little_against_a_target_that_is_too_small_for_it():
     assert -1 < target.evidence(pixels, speck, scene()[1], 0.03) < 0
 
 
+def test_a_leaning_target_that_falls_into_two_layers_is_one_surface_and_no_distractor():
+    tall = Box(60, 20, 30, 80)
+    whole = scene((tall, 2000, RED)), tall
+    split = scene((tall, 2100, RED), (tall._replace(h=40), 1900, RED)), tall
+    again = scene((tall, 2080, RED)), tall
+    assert ranges(whole, split, split, *[again] * 20) == [2.0] * 3 + [2.08] * 20
+
+
 def test_switching_off_the_light_keeps_the_range():
     pixels, depth = ALONE[0]
     assert ranges(ALONE, *[((pixels // 4, depth), BOX)] * 5) == [2.0] * 6
