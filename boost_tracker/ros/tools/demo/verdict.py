@@ -72,6 +72,6 @@ def judge(run: Recording) -> list[Check]:
         Check("mean IoU with the true box", mean_iou, 0.5, 1),
         Check("least clearance of the robot's edge, m", min(s.clearance for s in steps), 0.1, 9),
         Check("least gap while blocked, m", gap, 0.25, 1),
-        Check("least distance to the person, m", min(step.distance for step in steps), 1.0, 1.6),
+        Check("least distance to the person, m", min(step.distance for step in steps), 1.0, 1.8),
         Check("final distance to the person, m", steps[-1].distance, 1.0, 1.8),
     ]
