@@ -1,4 +1,4 @@
-"""Time every feature beside a baseline or a floor, on simulated footage, and print Markdown tables."""
+"""Time every feature beside a baseline or a floor, and print Markdown tables."""
 
 import argparse
 import os
