@@ -26,14 +26,13 @@
       pool: 10                  # ours
       learning_rate: 0.01       # ours
       lost_below: 0.5           # ours: the sign of the strong classifier
-      found_above: 0.5          # ours
       search_budget: 100000     # ours: the most that a frame may take
       # Additions, off.
+      use_presence: false
       memory: 0
       refine: false
       colour_weight: 0.0
-      widen_frames: 0
-      lost_share: 0.0
+      widen_after: 0.0
       survey: false
       relight: false
 
@@ -48,8 +47,9 @@
       learning_rate: 0.001      # OpenCV: the least gain of each Gaussian's Kalman filter
       # Additions, off.
       memory: 0
+      use_presence: false
+      search_looks: 0
       lost_below: 0.0
-      found_above: 0.0
 
     # Parag, Porikli and Elgammal, sections 3 to 6.3.
     adaptive_linear:
@@ -69,8 +69,9 @@
       keep_offset: 0.0
       confidence_floor: 0.0
       scale_rate: 0.0
+      use_presence: false
+      search_looks: 0
       lost_below: 0.0
-      learn_above: 0.0
 
     # Avidan's tracker as Parag et al. compare with it (section 6.3): red, green and blue alone,
     # 8 learners, outlier rejection.
@@ -90,8 +91,9 @@
       keep_offset: 0.0
       confidence_floor: 0.0
       scale_rate: 0.0
+      use_presence: false
+      search_looks: 0
       lost_below: 0.0
-      learn_above: 0.0
 
     # Comaniciu, Ramesh and Meer, after kernelTracker in Piotr Dollar's toolbox, which implements
     # their 2003 paper: 16 levels a channel, a fixed model, no background histogram.
@@ -100,5 +102,6 @@
       learning_rate: 0.0
       use_background: false
       scale_rate: 0.0  # ours: a fixed size, like the tracker that it is compared with
+      use_presence: false
+      search_looks: 0
       lost_below: 0.0  # ours: never lost
-      learn_above: 0.0

@@ -14,16 +14,14 @@ from numpy.typing import NDArray
 
 from boost_tracker.features.haar import haar_planes
 from boost_tracker.features.integral import integral_images
-from boost_tracker.features.peaks import peak, vertex
 from boost_tracker.geometry import Box, iou
-from boost_tracker.imaging.crop import Crop, fitted
+from boost_tracker.imaging.crop import Crop
 from boost_tracker.imaging.frame import Frame
 
 CELLS = 16
 MARGIN = 2
 """Cells of surround on each side of a window, where the target's outline shows."""
 SPAN = CELLS + 2 * MARGIN
-__all__ = ["CELLS", "MARGIN", "SPAN", "Scan", "Windows", "fitted", "peak", "vertex"]
 
 
 class Windows(NamedTuple):

@@ -94,6 +94,7 @@ class AdaptiveBoosting(LinearEnsemble):
 
     Attributes:
         ages: τ, the number of batches that each learner has adapted to; 0 while it is dormant.
+        memory, sigma: As in `__init__`. A number may be changed for another between batches.
     """
 
     def __init__(
@@ -124,8 +125,7 @@ class AdaptiveBoosting(LinearEnsemble):
         """
         super().__init__(learners, features, graded)
         self.ages = np.zeros(learners, np.int64)
-        self._memory, self._kept = memory, int(keep_first and memory != 1)
-        self._decay = math.exp(-1 / sigma) if sigma else 1.0
+        self.memory, self.sigma, self._keep_first = memory, sigma, keep_first
         self._prior, self._max_weight, self._threshold = prior, max_weight, weight_threshold
         self._queues: list[list[Doubles]] = [[] for _ in range(learners)]
         # What each learner's next batch will be added to, and with what temporal weight.
@@ -198,22 +198,22 @@ class AdaptiveBoosting(LinearEnsemble):
 
     def _age(self, learner: int) -> None:
         """Let a failing learner's memory run on, or a lasting change would be dropped for ever."""
-        if self._memory and self.ages[learner]:
+        if self.memory and self.ages[learner]:
             self._remember(learner, np.zeros(self._past.shape[1]))
 
     def _remember(self, learner: int, record: Doubles) -> None:
         """Equation 7; with a memory, Equation 8 as a sum over the queue, the oldest batch first."""
-        past = self._past[learner]
-        if self._memory is None:
+        past, decay = self._past[learner], math.exp(-1 / self.sigma) if self.sigma else 1.0
+        if self.memory is None:
             record[:MISSED] *= self._rho[learner]
             past += record
-            self._rho[learner] *= self._decay
+            self._rho[learner] *= decay
             return
         queue = self._queues[learner]
         queue.append(record)
-        if len(queue) == self._memory:
-            del queue[self._kept]
+        while len(queue) >= self.memory:
+            del queue[int(self._keep_first and self.memory > 1)]
         records = np.array(queue).reshape(len(queue), len(past))
-        past[:] = self._decay ** np.arange(len(queue)) @ records
+        past[:] = decay ** np.arange(len(queue)) @ records
         past[MISSED:] = records[:, MISSED:].sum(axis=0)
-        self._rho[learner] = self._decay ** len(queue)
+        self._rho[learner] = decay ** len(queue)

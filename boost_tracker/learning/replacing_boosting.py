@@ -24,7 +24,7 @@ class ReplacingBoosting(LinearEnsemble):
     ) -> None:
         """Each batch trains `replaced` new learners; `keep_first` spares the very first one."""
         super().__init__(learners, features, graded)
-        self._survivors = max(learners - replaced, int(keep_first))
+        self.replaced = replaced
         self._keep_first = keep_first
         self._trained = False
 
@@ -33,7 +33,7 @@ class ReplacingBoosting(LinearEnsemble):
         responses = np.empty((len(self.betas), len(labels)), np.float32)
         for beta, out in zip(self.betas, responses, strict=True):
             respond(beta, samples, self.graded, out)
-        survivors = self._survivors if self._trained else 0
+        survivors = max(len(self.betas) - self.replaced, self._keep_first) if self._trained else 0
         free = list(range(len(self.betas)))
         total = float(weights.sum())
         for step in range(len(self.betas)):

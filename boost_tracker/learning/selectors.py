@@ -146,7 +146,7 @@ class Selectors:
     def __init__(self, count: int, pool: int, gentle: bool, rate: float, shrinkage: float) -> None:
         """`rate` is the weight of the newest batch. `shrinkage` 1 is AdaBoost's own reweighting."""
         self._pool = pool
-        self._settings = gentle, rate, np.float32(shrinkage)
+        self._gentle, self.rate, self.shrinkage = gentle, rate, shrinkage
         # For each feature: four moments, its error, and the number of batches that it has seen.
         self._history = np.zeros((count * pool, 6))
         self._rules = np.zeros((count, 4), np.float32)
@@ -158,11 +158,12 @@ class Selectors:
 
         `importance` is each example's weight within its class, negative for the background.
         """
-        _boost(values, importance, self._history, self._rules, self.chosen, *self._settings)
+        settings = self._gentle, self.rate, np.float32(self.shrinkage)
+        _boost(values, importance, self._history, self._rules, self.chosen, *settings)
 
     def margins(self, values: Floats) -> Floats:
         """From -1 (background) to 1 (target), for the (selectors, examples) values of `chosen`."""
-        return _margins(values, self._rules, self._settings[0])
+        return _margins(values, self._rules, self._gentle)
 
     def retire(self) -> int:
         """Forget the next selector's worst idle feature, and say which, to be replaced."""

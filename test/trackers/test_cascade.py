@@ -30,10 +30,12 @@ def test_every_variant_follows_a_target(name, settings):
     assert worst_overlap(variant(name, settings).create(), SCENE.walk(20, step=(5, 3))) > 0.6
 
 
-def test_a_jump_across_the_frame_is_followed_at_once_but_not_by_the_local_search():
-    footage = [*WALK, SCENE.at(250, 20)]
-    assert overlap(follow(create_tracker("cascade"), footage)[-1], footage[-1][1]) > 0.7
-    assert follow(create_tracker("haar_boosting"), footage)[-1].box is None
+@pytest.mark.parametrize("rate", [10, 30])
+def test_the_gates_widen_after_the_same_seconds_at_any_rate(rate):
+    tracker, (smaller, _) = create_tracker("cascade", widen_after=4.0), SCENE.at(200, 30, 0.5)
+    follow(tracker, WALK)
+    found = next(i for i in range(6 * rate) if tracker.update(smaller, 1 + i / rate).box)
+    assert 1 < found / rate < 4.5
 
 
 def test_a_false_survivor_nearby_does_not_block_the_search():
@@ -45,16 +47,18 @@ def test_a_false_survivor_nearby_does_not_block_the_search():
 
 @pytest.mark.parametrize("name", ["cascade", "haar_boosting"])
 def test_nothing_is_learned_while_the_target_is_lost(name):
-    options = {"widen_frames": 0} if name == "cascade" else {}
+    options = {"widen_after": 0} if name == "cascade" else {}
     brief, long = lost(name, 6, **options), lost(name, 60, **options)
-    assert [brief.update(f) for f, _ in WALK[::-1]] == [long.update(f) for f, _ in WALK[::-1]]
+    for tracker in brief, long:
+        tracker.update(WALK[-1][0])
+    assert np.array_equal(*(each.presence.hypotheses[0].cues for each in (brief, long)))
 
 
 @pytest.mark.parametrize("zoom", [0.55, 1.9])
 def test_a_target_that_returns_at_another_size_is_found_once_the_gates_widen(zoom):
     returned = SCENE.at(200, 30, zoom)
     assert overlap_on_return(lost(), *returned) > 0.7
-    assert overlap_on_return(lost(widen_frames=0), *returned) < 0.7
+    assert overlap_on_return(lost(widen_after=0), *returned) < 0.7
 
 
 def test_a_target_that_returns_in_dim_light_is_found_and_kept():
@@ -65,7 +69,7 @@ def test_a_target_that_returns_in_dim_light_is_found_and_kept():
     assert min(overlap(tracker.update(frame), box) for frame, box in footage) > 0.6
 
 
-def test_a_look_alike_that_was_seen_beside_the_target_is_not_taken_for_it():
+def test_a_distractor_that_was_seen_beside_the_target_is_not_taken_for_it():
     scene = Scene()
     paste(scene.background, cv2.GaussianBlur(scene.target, (0, 0), 2), 250, 170)
     footage = scene.walk(80, (40, 40), (1, 0)) + [(scene.background, None)] * 30
@@ -85,7 +89,7 @@ def test_the_box_follows_the_targets_size(motion, growth, sign):
 def test_the_confidence_image_shows_survivors_of_the_whole_frame_search():
     tracker = lost()
     frame, truth = SCENE.at(250, 20)
-    assert tracker.update(frame).box is not None
+    tracker.update(frame)
     confidence = tracker.confidence_map()
     rows, columns = np.nonzero(confidence > 0.9 * confidence.max())
     assert (columns.mean(), rows.mean()) == pytest.approx(truth.centre, abs=4)

@@ -16,6 +16,7 @@ class AdaptiveLinearOptions(PixelBoostingOptions):
         "a target that changes fast.",
         1,
         100,
+        live=True,
     )
     sigma: float = option(
         2.0,
@@ -23,4 +24,5 @@ class AdaptiveLinearOptions(PixelBoostingOptions):
         "it to trust old batches and resist drift; raise it to adapt sooner.",
         0.5,
         100.0,
+        live=True,
     )

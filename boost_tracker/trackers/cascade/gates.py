@@ -6,6 +6,7 @@ a target that may have changed while it was lost.
 """
 
 import math
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -37,6 +38,8 @@ def overlap_gate(box: Box, last: Box, least: float) -> tuple[Windows, Mask]:
 
 
 class Gate(Protocol):
+    options: GateOptions
+
     def apply(self, scan: Scan, alive: Mask, slack: float) -> None: ...
 
     def learn(self, target: Scan) -> None: ...
@@ -65,13 +68,13 @@ class VarianceGate:
     """Keeps the windows whose grey variance is close to the target's last (§2.1)."""
 
     def __init__(self, target: Scan, options: GateOptions) -> None:
-        self._options = options
+        self.options = options
         self.learn(target)
 
     def apply(self, scan: Scan, alive: Mask, slack: float) -> None:
         variances = self._variances(scan)
-        alive &= variances >= self._variance * self._options.variance_low / (1 + slack)
-        alive &= variances <= self._variance * self._options.variance_high * (1 + slack)
+        alive &= variances >= self._variance * self.options.variance_low / (1 + slack)
+        alive &= variances <= self._variance * self.options.variance_high * (1 + slack)
 
     def learn(self, target: Scan) -> None:
         self._variance = float(self._variances(target)[0, 0])
@@ -113,7 +116,7 @@ class OssGate:
     _NEAR = (abs(np.arange(256) - np.arange(256)[:, None]) < RADIUS).astype(np.uint8)
 
     def __init__(self, target: Scan, options: GateOptions, random: np.random.Generator) -> None:
-        self._options = options
+        self.options = options
         self._random = random
         # As in ViBe, the first samples come from each pixel's neighbours.
         places = MARGIN + 2 * np.indices((_GRID, _GRID)).reshape(2, -1, 1)
@@ -122,14 +125,14 @@ class OssGate:
         self._counts = self._NEAR[self._samples].sum(axis=1, dtype=np.uint8)
 
     def apply(self, scan: Scan, alive: Mask, slack: float) -> None:
-        least = math.ceil(self._options.oss_share * (1 - slack / 2) * _GRID**2)
+        least = math.ceil(self.options.oss_share * (1 - slack / 2) * _GRID**2)
         keep_similar(scan.grey, (self._counts >= self.LEAST_MATCHES).view(np.uint8), least, alive)
 
     def learn(self, target: Scan) -> None:
         grey = target.grey[MARGIN:-MARGIN:2, MARGIN:-MARGIN:2].ravel()
         chance, slot = self._random.random((2, len(grey)))
-        chosen = chance < self._options.oss_rate
-        if self._options.oss_conservative:
+        chosen = chance < self.options.oss_rate
+        if self.options.oss_conservative:
             chosen &= self._counts[np.arange(len(grey)), grey] >= self.LEAST_MATCHES
         (pixels,) = chosen.nonzero()
         slots = (slot[pixels] * self.SAMPLES).astype(int)
@@ -178,6 +181,17 @@ def window_similarities(
     return similarities
 
 
+@cache
+def _samples(stride: int) -> NDArray[np.int64]:
+    """The row, column and weight of each cell that a window's histogram counts."""
+    side = CELLS // stride
+    across = (2 * np.arange(side) + 1 - side) / side
+    # The Epanechnikov profile, in eighths.
+    profile = np.rint(8 * np.maximum(1 - across**2 - across[:, None] ** 2, 0)).astype(np.int64)
+    cells = MARGIN + stride * np.argwhere(profile)
+    return np.ascontiguousarray(np.column_stack([cells, profile[profile > 0]]))
+
+
 class ColourGate:
     """The weighted colour histogram (§2.3).
 
@@ -186,24 +200,18 @@ class ColourGate:
     """
 
     def __init__(self, target: Scan, options: GateOptions) -> None:
-        self._options = options
-        side = CELLS // options.wch_stride
-        across = (2 * np.arange(side) + 1 - side) / side
-        # The Epanechnikov profile, in eighths.
-        profile = np.rint(8 * np.maximum(1 - across**2 - across[:, None] ** 2, 0)).astype(np.int64)
-        cells = MARGIN + options.wch_stride * np.argwhere(profile)
-        self._samples = np.ascontiguousarray(np.column_stack([cells, profile[profile > 0]]))
+        self.options = options
         self.model = self._histogram(target)
         self.similarities: NDArray[np.float32] = np.zeros((0, 0), np.float32)
 
     def apply(self, scan: Scan, alive: Mask, slack: float) -> None:
-        bins = colour_bins(scan.cells, _LEVELS)
-        self.similarities = window_similarities(bins, self.model, self._samples, alive)
-        alive &= self.similarities >= self._options.wch_similarity * (1 - slack / 2)
+        bins, samples = colour_bins(scan.cells, _LEVELS), _samples(self.options.wch_stride)
+        self.similarities = window_similarities(bins, self.model, samples, alive)
+        alive &= self.similarities >= self.options.wch_similarity * (1 - slack / 2)
 
     def learn(self, target: Scan) -> None:
         """Equations 3 and 4."""
-        options, seen = self._options, self._histogram(target)
+        options, seen = self.options, self._histogram(target)
         weight = math.exp((bhattacharyya(self.model, seen) - 1) / (2 * options.wch_sigma**2))
         if weight > options.wch_update_above:
             self.model += np.float32(options.wch_rate) * (seen - self.model)
@@ -239,6 +247,11 @@ class Gates:
         for stage in self._stages:
             stage.apply(scan, alive, slack)
         return self._colour.similarities if self._colour else np.zeros(alive.shape, np.float32)
+
+    def configure(self, options: GateOptions) -> None:
+        """Take other thresholds and rates. Which gates there are stays the same."""
+        for stage in self._stages:
+            stage.options = options
 
     def learn(self, target: Scan) -> None:
         for stage in self._stages:

@@ -14,16 +14,18 @@ from boost_tracker.trackers.common.haar_options import HaarOptions
 _FIRST_ROUNDS = 8
 _SPARE_FEATURES = 2048
 _EXAMPLES = 64
-"""In a batch: a multiple of the vector width, so that no loop ends in a slow tail."""
+"""The size of a batch. It is a multiple of the SIMD width, so that loops vectorise fully."""
 _RANDOM_NEGATIVES = 8
 _NEAREST_NEGATIVE = 6
-"""Cells from the target."""
+"""A negative example is at least this many cells from the target."""
 _REMEMBER_CHANCE = 0.03
+"""That a frame's view replaces one of the past views."""
 _ENDS_WEIGHT = 3.0
-"""Of the first and the newest view, against each one between."""
+"""The weight of the marked view and of the newest, where each other past view has 1."""
 _JITTER = 0.05
 """Until past views exist, the first stands in for them, moved and stretched by up to this share."""
 _REPLACED = 2
+"""Features that each batch replaces."""
 _PLANES = GREY * 2 + COLOUR + EDGES * 2
 _EVEN = 0.5
 """The score of a margin of zero."""
@@ -63,7 +65,7 @@ class HaarClassifier:
         self._importance[: options.memory] = 1
         self._importance[[0, options.memory]] = _ENDS_WEIGHT
         for _ in range(_FIRST_ROUNDS):
-            self.learn(target, around, self.scores(around, around.windows.every()))
+            self.learn(target, around, self.scores(around, around.windows.every()), options)
 
     def scores(self, scan: Scan, alive: NDArray[np.bool_]) -> NDArray[np.float32]:
         """Each live window's margin plus a half, and -inf for the others."""
@@ -86,8 +88,11 @@ class HaarClassifier:
         at, up, down, left, right = self._margins(scan, cross).tolist()
         return scan.windows.box(row + vertex(up, at, down), column + vertex(left, at, right))
 
-    def learn(self, target: Scan, around: Scan, scores: NDArray[np.float32]) -> None:
+    def learn(
+        self, target: Scan, around: Scan, scores: NDArray[np.float32], options: HaarOptions
+    ) -> None:
         """Learn a scan of the target's window against the best scored windows of `around`."""
+        self._selectors.rate, self._selectors.shrinkage = options.learning_rate, options.shrinkage
         self._remember(target, len(self._view_rows) - 1)
         if len(self._view_rows) > 2 and self._random.random() < _REMEMBER_CHANCE:
             self._remember(target, int(self._random.integers(1, len(self._view_rows) - 1)))
@@ -115,7 +120,7 @@ class HaarClassifier:
     def _negatives(
         self, box: Box, windows: Windows, scores: NDArray[np.float32]
     ) -> NDArray[np.int64]:
-        """Windows off the target: those that scored best, and a few at random."""
+        """Hard-negative mining: the best scored windows off the target, and a few at random."""
         # Every second window, since neighbours are nearly the same example.
         (far,) = (windows.distances(box).ravel()[::2] >= _NEAREST_NEGATIVE).nonzero()
         far *= 2
@@ -127,3 +132,8 @@ class HaarClassifier:
         hardest = scored[np.argsort(-scores.ravel()[scored])[: wanted - _RANDOM_NEGATIVES]]
         negatives[: len(hardest)] = hardest
         return negatives
+
+
+def runner_up(windows: Windows, scores: NDArray[np.float32], best: Box) -> float:
+    """The highest score of a window that is off the best box, or 0."""
+    return float(scores.max(where=windows.distances(best) >= _NEAREST_NEGATIVE, initial=0))

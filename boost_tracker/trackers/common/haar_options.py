@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from boost_tracker.options import TrackerOptions, option
+from boost_tracker.options import option
+from boost_tracker.trackers.common.candidate_options import CandidateOptions
 
 
 @dataclass(frozen=True)
-class HaarOptions(TrackerOptions):
-    """Scores are absolute: 0.5 is the classifier's own boundary between target and background."""
+class HaarOptions(CandidateOptions):
+    """The classifier's own score is 0.5 at its boundary between target and background."""
 
     selectors: int = option(
         128, "Weak classifiers that vote. More are steadier, and slower.", 8, 160
@@ -27,6 +28,7 @@ class HaarOptions(TrackerOptions):
         "lower it if the box drifts.",
         0.0,
         0.5,
+        live=True,
     )
     shrinkage: float = option(
         0.08,
@@ -34,25 +36,12 @@ class HaarOptions(TrackerOptions):
         "AdaBoost. Lower it so that one odd frame matters less.",
         0.0,
         1.0,
+        live=True,
     )
     memory: int = option(
         16,
         "Past views of the target, the first among them, that are learned again with each frame. "
-        "More resist drift; 0 follows the latest look alone.",
+        "More resist drift; 0 follows the latest view alone.",
         0,
         32,
-    )
-    lost_below: float = option(
-        0.35,
-        "The target is lost when its score falls below this. Raise it to give up sooner; lower it "
-        "to hold on through changes of look.",
-        0.0,
-        1.0,
-    )
-    found_above: float = option(
-        0.57,
-        "A lost target is found again at this score. Raise it if look-alikes are picked up; lower "
-        "it if the target stays lost in plain view.",
-        0.0,
-        1.0,
     )

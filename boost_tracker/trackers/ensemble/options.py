@@ -20,4 +20,5 @@ class EnsembleOptions(PixelBoostingOptions):
         "it if the box drifts.",
         0,
         16,
+        live=True,
     )

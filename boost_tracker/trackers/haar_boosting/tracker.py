@@ -1,5 +1,7 @@
 """Grabner and Bischof's tracker: the best window of one size, near the last, is learned next."""
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,37 +10,36 @@ from boost_tracker.features.windows import CELLS, Scan, Windows
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.crop import fitted
 from boost_tracker.imaging.frame import Frame
-from boost_tracker.trackers.base import Result, Tracker
-from boost_tracker.trackers.common.haar_classifier import HaarClassifier
+from boost_tracker.trackers.common.candidates import Candidate
+from boost_tracker.trackers.common.haar_classifier import HaarClassifier, runner_up
+from boost_tracker.trackers.common.local_search import LocalTracker
 from boost_tracker.trackers.haar_boosting.options import HaarBoostingOptions
 
 
-class HaarBoostingTracker(Tracker[HaarBoostingOptions]):
-    """While the target is lost, it learns nothing and watches the place where it was last seen."""
+class HaarBoostingTracker(LocalTracker[HaarBoostingOptions]):
+    """Scores the windows near a box, all of the marked size."""
 
-    def _start(self, frame: Frame, box: Box) -> None:
-        random = np.random.default_rng(self.options.seed)
-        self._box = fitted(box, frame)
-        self._classifier = HaarClassifier(frame, self._box, self.options, False, random)
-        self._visible = True
-        self._map: tuple[NDArray[np.float32], Box] | None = None
+    COEFFICIENTS = Path(__file__).with_name("presence.json")
 
-    def _step(self, frame: Frame) -> Result:
-        options = self.options
-        windows = Windows.around(self._box, round(CELLS * (options.search_factor - 1) / 2))
-        scan = Scan(frame, windows)
-        scores = self._classifier.scores(scan, windows.every())
-        self._map = scores, windows.centres()
+    def _mark(self, frame: Frame, box: Box) -> Candidate:
+        random, box = np.random.default_rng(self.options.seed), fitted(box, frame)
+        self._classifier = HaarClassifier(frame, box, self.options, False, random)
+        return self._look(frame, box)._replace(box=box)
+
+    def _look(self, frame: Frame, start: Box) -> Candidate:
+        windows = Windows.around(start, round(CELLS * (self.options.search_factor - 1) / 2))
+        self._scan = Scan(frame, windows)
+        self._scores = scores = self._classifier.scores(self._scan, windows.every())
         place = peak(scores)
-        score = max(float(scores[place]), 0.0)
-        self._visible = score >= max(
-            options.lost_below, 0 if self._visible else options.found_above
-        )
-        if not self._visible:
-            return Result(None, score)
-        self._box = fitted(self._classifier.pinpoint(scan, *place), frame)
-        self._classifier.learn(Scan.of(frame, self._box), scan, scores)
-        return Result(self._box, score)
+        self._found = fitted(self._classifier.pinpoint(self._scan, *place), frame)
+        cues = {"lead": float(scores[place]) - runner_up(windows, scores, self._found)}
+        return Candidate(self._found, float(scores[place]), cues)
 
-    def _confidence(self) -> tuple[NDArray[np.float32], Box] | None:
-        return self._map
+    def _accept(self, frame: Frame, learn: bool) -> Box:
+        if learn:
+            target = Scan.of(frame, self._found)
+            self._classifier.learn(target, self._scan, self._scores, self.options)
+        return self._found
+
+    def _confidence(self) -> tuple[NDArray[np.float32], Box]:
+        return self._scores, self._scan.windows.centres()

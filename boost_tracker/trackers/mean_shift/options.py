@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 
-from boost_tracker.options import TrackerOptions, option
-from boost_tracker.trackers.common.loss import (
-    found_above_option,
-    learn_above_option,
-    lost_below_option,
-)
+from boost_tracker.options import option
+from boost_tracker.trackers.common.candidate_options import LocalOptions, threshold
 
 
 @dataclass(frozen=True)
-class MeanShiftOptions(TrackerOptions):
+class MeanShiftOptions(LocalOptions):
     """Kernel-based tracking. Rates are for one frame."""
 
+    report_above: float = threshold("report_above", 0.6)
+    lost_below: float = threshold("lost_below", 0.05)
+    update_above: float = threshold("update_above", 0.15)
     levels: int = option(
         12,
         "Histogram levels for each colour channel. More tell similar colours apart; fewer bear "
@@ -32,6 +31,7 @@ class MeanShiftOptions(TrackerOptions):
         "the box drifts. 0 keeps the first frame's.",
         0.0,
         0.5,
+        live=True,
     )
     scale_rate: float = option(
         0.07,
@@ -39,7 +39,5 @@ class MeanShiftOptions(TrackerOptions):
         "or recedes fast; lower it if the box shrinks. 0 fixes the size.",
         0.0,
         1.0,
+        live=True,
     )
-    lost_below: float = lost_below_option(0.36)
-    found_above: float = found_above_option(0.66)
-    learn_above: float = learn_above_option(0.55)

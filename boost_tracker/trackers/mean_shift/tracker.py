@@ -1,6 +1,7 @@
 """Kernel-based tracking: climb the likeness of a colour histogram by mean shift."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 from numba import types
@@ -11,8 +12,8 @@ from boost_tracker.features.quantisation import colour_bins
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.kernels import kernel, reads
-from boost_tracker.trackers.base import Result, Tracker
-from boost_tracker.trackers.common.loss import LossJudge
+from boost_tracker.trackers.common.candidates import Candidate
+from boost_tracker.trackers.common.local_search import LocalTracker
 from boost_tracker.trackers.common.search_window import SearchWindow
 from boost_tracker.trackers.mean_shift.options import MeanShiftOptions
 
@@ -20,7 +21,7 @@ Floats = NDArray[np.float32]
 
 SIDE, MARGIN = 56, 1.5
 """Of the search window: its pixels a side, and its reach in sides of the box."""
-SCALES = (0.9, 1.1)
+SCALES = (1.0, 0.9, 1.1)
 MAX_STEPS = 20
 SURROUND = 1.7
 """The background reaches this many sides of the box."""
@@ -81,43 +82,45 @@ def ring_histogram(
         out[i] *= share
 
 
-class MeanShiftTracker(Tracker[MeanShiftOptions]):
-    """Comaniciu, Ramesh and Meer's tracker, with a report of loss."""
+class MeanShiftTracker(LocalTracker[MeanShiftOptions]):
+    """Comaniciu, Ramesh and Meer's tracker."""
 
-    def _start(self, frame: Frame, box: Box) -> None:
-        options = self.options
-        self._box = self._marked = box
-        self._look(frame)
+    COEFFICIENTS = Path(__file__).with_name("presence.json")
+
+    def _mark(self, frame: Frame, box: Box) -> Candidate:
+        self._crop(frame, box)
         self._first = self._appearance(self._window.box)
         self._model = self._first.copy()
-        usual = self._fit(self._window.box)
-        self._loss = LossJudge(
-            options.lost_below, options.found_above, options.learn_above, usual=usual
-        )
+        return self._candidate(self._window.box)._replace(box=box)
 
-    def _step(self, frame: Frame) -> Result:
-        options = self.options
-        self._look(frame)
-        start = self._window.box
-        found = Box(*climb(self._bins, self._model, *start), start.w, start.h)
-        score = self._fit(found)
-        if not self._loss.judge(score):
-            return Result(None, score)
-        if self._loss.sure and options.scale_rate:
-            found = self._resized(found, score)
-        if self._loss.sure and options.learning_rate:
-            seen = self._appearance(found)
-            self._model += options.learning_rate * (
-                (1 - ANCHOR) * seen + ANCHOR * self._first - self._model
-            )
-        self._box = self._window.placed(found)
-        return Result(self._box, score)
+    def _look(self, frame: Frame, start: Box) -> Candidate:
+        self._crop(frame, start)
+        box = self._window.box
+        self._found = Box(*climb(self._bins, self._model, *box), box.w, box.h)
+        return self._candidate(self._found)
+
+    def _accept(self, frame: Frame, learn: bool) -> Box:
+        options, found = self.options, self._found
+        if learn and options.scale_rate:
+            found = self._resized(found)
+        if learn and options.learning_rate:
+            seen = (1 - ANCHOR) * self._appearance(found) + ANCHOR * self._first
+            self._model += options.learning_rate * (seen - self._model)
+        return self._window.placed(found)
 
     def _confidence(self) -> tuple[Floats, Box]:
         return np.sqrt(self._model / self._model.max())[self._bins], self._window.region
 
-    def _look(self, frame: Frame) -> None:
-        self._window = SearchWindow(frame, self._box, MARGIN, SIDE)
+    def _candidate(self, box: Box) -> Candidate:
+        inside = self._inside(box)
+        cues = {
+            "similarity": bhattacharyya(self._model, inside),
+            "marked similarity": bhattacharyya(self._first, inside),
+        }
+        return Candidate(self._window.placed(box), self._fit(box), cues)
+
+    def _crop(self, frame: Frame, box: Box) -> None:
+        self._window = SearchWindow(frame, box, MARGIN, SIDE)
         bins = colour_bins(self._window.pixels, self.options.levels)
         # What is beyond the frame has the last bin, which no model has.
         x, y, w, h = self._window.visible.clipped(SIDE, SIDE)
@@ -125,13 +128,13 @@ class MeanShiftTracker(Tracker[MeanShiftOptions]):
         self._bins = np.full_like(bins, self.options.levels**3)
         self._bins[seen] = bins[seen]
 
-    def _resized(self, box: Box, fit: float) -> Box:
-        fits = {1.0: fit} | {scale: self._fit(box.grown(scale)) for scale in SCALES}
+    def _resized(self, box: Box) -> Box:
+        fits = {scale: self._fit(box.grown(scale)) for scale in SCALES}
         change = max(fits, key=fits.__getitem__) - 1 + PULL * math.log(self._marked.w / self._box.w)
         return box.grown(math.exp(self.options.scale_rate * change))
 
     def _fit(self, box: Box) -> float:
-        """ρ of the box. Taking away the ring's keeps it from shrinking into a plain target."""
+        """ρ of the box less ρ of its ring, without which a box shrinks into a plain target."""
         fit = bhattacharyya(self._model, self._inside(box))
         if self.options.use_background:
             fit -= bhattacharyya(self._model, self._ring(box))

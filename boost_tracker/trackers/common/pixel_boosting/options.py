@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-from boost_tracker.options import TrackerOptions, option
-from boost_tracker.trackers.common.loss import (
-    found_above_option,
-    learn_above_option,
-    lost_below_option,
-)
+from boost_tracker.options import option
+from boost_tracker.trackers.common.candidate_options import LocalOptions, threshold
 
 
 def learn_every_option(default: int) -> int:
@@ -17,13 +13,16 @@ def learn_every_option(default: int) -> int:
         "drift; lower it for a slow camera or a target that changes fast.",
         1,
         30,
+        live=True,
     )
 
 
 @dataclass(frozen=True)
-class PixelBoostingOptions(TrackerOptions):
+class PixelBoostingOptions(LocalOptions):
     """A boosted classifier of pixels, and mean shift on its confidence map."""
 
+    lost_below: float = threshold("lost_below", 0.05)
+    update_above: float = threshold("update_above", 0.15)
     n_learners: int = option(
         3,
         "Weak learners (K). More can fit a many-coloured target on plain colour features; fewer "
@@ -58,18 +57,21 @@ class PixelBoostingOptions(TrackerOptions):
         True,
         "Weight target and background about equally, and the middle of the box most. Off, all "
         "pixels count alike and the background outvotes the target.",
+        live=True,
     )
     reject_outliers: bool = option(
         False,
         "Relabel the hardest pixels in the box as background, as Avidan does. It can suit a "
         "loose box on a plain target, but wears away a varied one.",
+        live=True,
     )
     margin: float = option(
         1.35,
         "How much wider and higher than the box the outer rectangle is, in sides of the box. "
-        "Raise it for fast motion; lower it for more detail and fewer look-alikes.",
+        "Raise it for fast motion; lower it for more detail and fewer distractors.",
         0.5,
         3.0,
+        live=True,
     )
     keep_offset: float = option(
         0.6,
@@ -77,6 +79,7 @@ class PixelBoostingOptions(TrackerOptions):
         "if the box slides to the target's most striking part; lower it if the target turns.",
         0.0,
         1.0,
+        live=True,
     )
     confidence_floor: float = option(
         -0.35,
@@ -84,6 +87,7 @@ class PixelBoostingOptions(TrackerOptions):
         "a faint target.",
         -1.0,
         0.5,
+        live=True,
     )
     scale_rate: float = option(
         0.11,
@@ -91,7 +95,5 @@ class PixelBoostingOptions(TrackerOptions):
         "recedes fast; lower it if the box swells or shrinks. 0 fixes the size.",
         0.0,
         0.5,
+        live=True,
     )
-    lost_below: float = lost_below_option(0.46)
-    found_above: float = found_above_option(0.65)
-    learn_above: float = learn_above_option(0.52)
