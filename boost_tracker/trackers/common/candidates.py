@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
@@ -98,7 +99,8 @@ class CandidateTracker(Tracker[OptionsT]):
         presence, seconds = self.presence, self._clock.interval
         presence.advance(seconds)
         starts = self._hypotheses(frame)
-        presence.settle(list(starts), self.options)
+        options = _thresholds(self.options)
+        presence.settle(list(starts), options)
         if (target := presence.target) is None:
             self._unseen += seconds
         else:
@@ -111,7 +113,7 @@ class CandidateTracker(Tracker[OptionsT]):
                 self._thumbnails.learn(min(seconds, LONGEST_STEP))
         if target is None or not self._looks_as_usual(target):
             self._doubted_at = self._clock.now
-        result = presence.result(self.options, self._box)
+        result = presence.result(options, self._box)
         if result.box and self._reported and result.box.overlap(self._reported) < JUMP_IOU:
             result = Result(None, 0.0)  # A controller would take a jump for motion.
         self._reported = result.box
@@ -179,3 +181,13 @@ class CandidateTracker(Tracker[OptionsT]):
         usual = error * math.exp(inputs["worst half less usual"])
         unchanged = error - usual < max(CLEAR_CHANGE * usual, CLEAR_ERROR)
         return unchanged and bool(inputs["score less usual"] > -CLEAR_CHANGE)
+
+
+@lru_cache(maxsize=16)
+def _thresholds(options: CandidateOptions) -> CandidateOptions:
+    """At a `lost_below` of 0 no box is withheld, and no score under it finds a lost target."""
+    return replace(
+        options,
+        report_above=options.report_above if options.lost_below else 0.0,
+        redetect_above=max(options.redetect_above, options.lost_below),
+    )

@@ -13,6 +13,7 @@ class MeanShiftOptions(LocalOptions):
     report_above: float = threshold("report_above", 0.6)
     lost_below: float = threshold("lost_below", 0.05)
     update_above: float = threshold("update_above", 0.15)
+    redetect_above: float = threshold("redetect_above", 0.6)
     levels: int = option(
         12,
         "Histogram levels for each colour channel. More tell similar colours apart; fewer bear "

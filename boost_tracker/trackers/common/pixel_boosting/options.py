@@ -23,6 +23,7 @@ class PixelBoostingOptions(LocalOptions):
 
     lost_below: float = threshold("lost_below", 0.05)
     update_above: float = threshold("update_above", 0.15)
+    redetect_above: float = threshold("redetect_above", 0.6)
     n_learners: int = option(
         3,
         "Weak learners (K). More can fit a many-coloured target on plain colour features; fewer "
