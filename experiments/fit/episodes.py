@@ -123,16 +123,13 @@ def _intruded(
     footage: protocols.Footage, event: str, start: int, back: int, others: Sequence[Clip], random
 ) -> Iterator[Step]:
     """Something covers the target and moves on, crosses it, or stands aside as a decoy."""
-    kind = random.choice(["scene", "other", "recoloured", "patchwork", "twin"])
-    if kind == "twin" and event != "decoy":
-        kind = "other"
+    kind = random.choice(["scene", "other", "recoloured", "patchwork"])
     sizes = random.uniform(0.85, 1.15, 2) * (1 if event == "decoy" else random.uniform(1.3, 1.9))
     slide = math.exp(random.uniform(math.log(4), math.log(60)))
     turn = random.choice([0, math.pi, random.uniform(0, math.tau)])
     direction = np.array([math.cos(turn), math.sin(turn)])
     direction /= abs(direction).max()
-    # A twin can be told from the target only by having been seen beside it.
-    enters = 0 if kind == "twin" else random.choice([0, start + 5]) if event == "decoy" else 1
+    enters = random.choice([0, start + 5]) if event == "decoy" else 1
     back += (event == "cover") * int(slide)
     # Scenery is often foliage or a fence, through which some of the target shows.
     solid = random.random(random.integers(6, 20, 2)) < (
@@ -183,14 +180,12 @@ def _pictures(kind: str, pixels: np.ndarray, box: Box, others: Sequence[Clip], r
         colours = _cut(pixels, box.grown(0.7)).reshape(-1, 3)
         cells = colours[random.integers(len(colours), size=random.integers(4, 14, 2))]
         return [cv2.resize(cells, (64, 64), interpolation=cv2.INTER_NEAREST)]
-    if kind == "recoloured":
-        # Other clothes: the middle of the picture is dyed, and its outline stays.
-        dye = random.uniform(0, 255, 3) - own.mean(axis=(0, 1))
-        dye *= random.uniform(60, 130) / np.linalg.norm(dye)
-        dyed = np.clip(own + dye, 0, 255).astype(np.uint8)
-        inner = Box(0, 0, *own.shape[1::-1]).grown(0.85)
-        return [_pasted(own, _cut(dyed, inner), inner, 4)[:, :: random.choice([-1, 1])].copy()]
-    return [own]
+    # Other clothes: the middle of the picture is dyed, and its outline stays.
+    dye = random.uniform(0, 255, 3) - own.mean(axis=(0, 1))
+    dye *= random.uniform(60, 130) / np.linalg.norm(dye)
+    dyed = np.clip(own + dye, 0, 255).astype(np.uint8)
+    inner = Box(0, 0, *own.shape[1::-1]).grown(0.85)
+    return [_pasted(own, _cut(dyed, inner), inner, 4)[:, :: random.choice([-1, 1])].copy()]
 
 
 def _cut(pixels: np.ndarray, box: Box) -> np.ndarray:

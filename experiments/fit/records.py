@@ -20,6 +20,9 @@ OVERRULING = 16.0
 """A log likelihood ratio that no cues outweigh."""
 LONGEST_DELAY = 10
 """Frames by which the teacher is late, at most."""
+GULLIBLE = 0.4
+"""The share of episodes in which the tracker also learns what it follows while the teacher is late.
+Without them the fit trusts cues that a slow occluder makes its own."""
 LOST_FRAMES = 40
 """After about so many frames of one loss, the further ones add less and less."""
 USUAL_FRAMES = 300
@@ -71,6 +74,7 @@ class Teacher:
 
     def __init__(self, tracker, random) -> None:
         self._tracker, self._random = tracker, random
+        self._gullible = random.random() < GULLIBLE
         self._following, self._delay = True, self._new_delay()
 
     def context(self, step: Step) -> Context:
@@ -81,6 +85,11 @@ class Teacher:
         )
         if late and not self._following:
             return NO_CONTEXT
+        if late and self._gullible:
+            last = self._tracker.presence.target.box
+            return Context(
+                evidence=lambda box: OVERRULING * (2 * max(label(box, step), box.distance(last) < 0.7) - 1)
+            )
         return Context(evidence=lambda box: OVERRULING * (2 * label(box, step) - 1))
 
     def observe(self, step: Step) -> None:
@@ -109,13 +118,15 @@ def run(tracker, steps: Iterable[Step], teacher: Teacher | None = None, staged=F
         result = tracker.update(step.pixels, None, teacher.context(step) if teacher else NO_CONTEXT)
         frames.append((result.box or absent, step.box or absent, result.score))
         lost = 0 if tracker.presence.target else lost + 1
-        weight = (1 if staged or step.box else REAL_ABSENCE) / math.hypot(1, lost / LOST_FRAMES)
+        weight = 1 / math.hypot(1, lost / LOST_FRAMES)
+        # Whether a search should take up a half-hidden target is a matter of taste.
+        weights = weight * (not 0.15 < step.visible < IN_VIEW), weight * (1 if staged or step.box else REAL_ABSENCE)
         hypotheses, now = tracker.presence.hypotheses, {}
         for each in hypotheses:
             row = now[each] = len(rows)
             parent = before.get(each.parent, row + 1)
             back = MARKED if parent is None else row - parent
-            answer = label(each.box, step), weight
+            answer = label(each.box, step), weights[each.followed]
             rows.append(
                 (each.inputs, each.followed, *answer, back, each.continuity, each is hypotheses[-1])
             )

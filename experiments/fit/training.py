@@ -13,7 +13,7 @@ from experiments.fit.records import MARKED, Record
 
 DECAY = 1e-3
 """The penalty on each squared weight."""
-FOUND_WEIGHT = 2.0
+FOUND_WEIGHT = 4.0
 """Of a search's candidate that is the target. The teacher takes it up within a few frames, so such
 rows are rarer than they would be if the target were missed."""
 

@@ -109,6 +109,7 @@ class Presence:
         hypotheses: The last settled frame's, the likeliest first.
         target: The one of them that is taken for the target, if any.
         learning: How much to learn from it, from 0 to 1.
+        since_found: Seconds since the target was last found again.
     """
 
     def __init__(
@@ -135,19 +136,22 @@ class Presence:
         self.target: Hypothesis | None = marked
         self._learned, self._reported, self._jumped = 0, True, False
         self._unseen = self._unreported = 0.0
-        self._since_found = math.inf
+        self.since_found = math.inf
         self.advance(DEFAULT_INTERVAL)
+
+    @property
+    def sure(self) -> bool:
+        return self.target is not None and self.target.probability > SURE
 
     @property
     def settled(self) -> bool:
         """Whether the target is surely in view, and was not only just found again."""
-        sure = self.target is not None and self.target.probability > SURE
-        return sure and self._since_found > SETTLE_SECONDS
+        return self.sure and self.since_found > SETTLE_SECONDS
 
-    @property
-    def on_probation(self) -> bool:
-        """Whether the target was only just found again."""
-        return self._since_found <= SETTLE_SECONDS
+    def input(self, name: str) -> float:
+        """One of the model's inputs for the target, which there must be."""
+        assert self.target
+        return float(self.target.inputs[self.names.index(name)])
 
     def lose(self) -> None:
         """Take the target as long gone."""
@@ -226,7 +230,7 @@ class Presence:
             self.target = kept[0]
         else:
             self.target = own if own and own.probability >= options.lost_below else None
-        self._since_found += self._seconds
+        self.since_found += self._seconds
         self._unreported += self._seconds
         if (target := self.target) is None:
             self._unseen, self.learning = self._unseen + self._seconds, 0.0
@@ -235,7 +239,7 @@ class Presence:
             target is not own or target.parent is not last or target.continuity < CONTINUES
         )
         if self._unseen > 2 * RECENT_SECONDS or (last is not None and target is not own):
-            self._since_found = 0.0
+            self.since_found = 0.0
         self._unseen, margin = 0.0, target.probability - options.update_above
         self.learning = margin / (1 - options.update_above) if margin > 0 else 0.0
         if self.learning:
@@ -249,17 +253,19 @@ class Presence:
             rate = max(-math.expm1(-min(self._seconds, 0.1) / seconds), 1 / self._learned)
             self._baselines[row] += weight * rate * (cues - self._baselines[row])
 
-    def result(self, options: PresenceOptions, box: Box | None = None) -> Result:
+    def result(self, options: PresenceOptions, box: Box | None = None, visible: float = 1.0) -> Result:
         """What to tell the user of the settled frame; `box` is a better one than the target's own.
 
+        The score is the target's probability times `visible`, the chance that enough of it shows.
         A box that has jumped is withheld once, or a controller would take the jump for motion.
         """
         target = self.target
-        hidden = target is None or target.probability < options.report_above
+        score = visible * target.probability if target else 0.0
+        hidden = target is None or score < options.report_above
         self._reported = not (hidden or (self._jumped and self._reported))
         if target and self._reported:
             self._unreported = 0.0
-            return Result(box or target.box, target.probability, clear=self.settled)
+            return Result(box or target.box, score, clear=self.settled and score > SURE)
         # Half a frame's grace, or rounding would decide on which frame the time is up.
         occluded = self._unreported < OCCLUDED_SECONDS + min(self._seconds, 0.1) / 2
         return Result(None, 0.0, occluded)

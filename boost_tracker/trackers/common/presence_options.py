@@ -10,7 +10,7 @@ class PresenceOptions(TrackerOptions):
     """Each is a probability that the box holds the target, as the score is."""
 
     report_above: float = option(
-        0.7,
+        0.6,
         "Below this score the target may still be followed, but gets no box. Raise it if "
         "half-hidden or wrong boxes are reported; lower it if the box flickers.",
         0.0,

@@ -19,6 +19,7 @@ from boost_tracker.trackers.fusion.pose import Pose
 from boost_tracker.trackers.fusion.scene import CIRCUMSTANCES, Scene
 from boost_tracker.trackers.fusion.search import Search
 from boost_tracker.trackers.fusion.views import Views, view_of
+from boost_tracker.trackers.fusion.visibility import Visibility
 
 MOST_FRAMES = 3.0
 """One frame of a slow camera teaches at most as much as so many at the usual rate."""
@@ -47,7 +48,7 @@ class Memory:
         cues = self.panel.cues(marked)
         self.presence = Presence(model, self.panel.cue_names, CIRCUMSTANCES, box, cues)
         self.search = Search(marked, self.panel, self.presence, Scene(frame, pose))
-        self.views = Views([view_of(marked)])
+        self.views, self.visibility = Views([view_of(marked)]), Visibility()
         self._next_look = LOOK_SECONDS
         self.show(marked)
 

@@ -17,6 +17,7 @@ from boost_tracker.trackers.fusion.patch import (
     MAP,
     Candidate,
     SearchPatch,
+    places,
     tapered,
 )
 from boost_tracker.trackers.fusion.pose import Pose
@@ -25,10 +26,14 @@ ExpertT = TypeVar("ExpertT", bound=Expert)
 Floats = NDArray[np.float32]
 _MAP = reads(types.float32, 2)
 
-PRIOR = np.float32(0.75) + np.float32(0.25) * tapered(MAP, 1.0)
-"""A mild preference for the middle of a patch."""
+ANYWHERE = np.float32(0.75) + np.float32(0.25) * tapered(MAP, 1.0)
+"""A prior on a candidate's place, with a mild preference for the middle of a patch."""
+CLOSE_BY = np.exp(-np.add.outer(*[places(MAP, GRID) ** 2] * 2) / 4).astype(np.float32)
+"""One that keeps it within about two cells of the middle."""
 SECOND_PEAK = 0.4
 """The share of the highest response from which another peak is a candidate too."""
+WHOLE = 0.85
+"""The share of a box that must be inside the frame for its size to be judged."""
 FLOOR = 0.04
 """Added to the votes, so that the prior has something to weigh where all of them are near 0."""
 
@@ -44,14 +49,16 @@ def _add(total: Floats, weight: float, values: Floats) -> None:
 def _peak(
     values: Floats, prior: Floats, row: int, column: int, down: int, across: int
 ) -> tuple[int, int, float]:
-    """The highest local maximum of values × prior, further than `down` or `across` from a place."""
-    best, found = np.float32(-9), (GRID, GRID)
+    """The highest positive local maximum of values × prior, further than `down` or `across` from a
+    place; with none, the middle."""
+    best, found = np.float32(0), (GRID, GRID)
     for i in range(1, len(values) - 1):
         for j in range(1, values.shape[1] - 1):
             value = values[i, j] * prior[i, j]
             if value > best and (abs(i - row) > down or abs(j - column) > across):
-                around = values[i - 1, j], values[i + 1, j], values[i, j - 1], values[i, j + 1]
-                if values[i, j] >= max(around):
+                above, below = values[i - 1, j] * prior[i - 1, j], values[i + 1, j] * prior[i + 1, j]
+                left, right = values[i, j - 1] * prior[i, j - 1], values[i, j + 1] * prior[i, j + 1]
+                if value >= max(above, below, left, right):
                     best, found = value, (i, j)
     return found[0], found[1], float(best)
 
@@ -86,17 +93,19 @@ class Panel:
         self._vote(patch)
         return Candidate.centred(patch)
 
-    def examine(self, frame: Frame, pose: Pose, others: bool = False) -> list[Candidate]:
+    def examine(
+        self, frame: Frame, pose: Pose, others: bool = False, prior: Floats = ANYWHERE
+    ) -> list[Candidate]:
         """The best candidate about a pose; with `others`, also a second one if it comes close."""
         patch = SearchPatch(frame, pose.fitted(*frame.size), self._target)
         response = self._vote(patch)
-        row, column, height = _peak(response, PRIOR, 0, 0, -1, -1)
+        row, column, height = _peak(response, prior, 0, 0, -1, -1)
         found = [self._candidate(patch, row, column)]
         if others:
             # A nearer peak is another part of the same thing.
             apart = int(1.2 * self._target[1]), int(1.2 * self._target[0])
-            row, column, second = _peak(response, PRIOR, row, column, *apart)
-            if second > SECOND_PEAK * abs(height):
+            row, column, second = _peak(response, prior, row, column, *apart)
+            if second > SECOND_PEAK * height:
                 found.append(self._candidate(patch, row, column))
         return found
 
@@ -104,9 +113,13 @@ class Panel:
         return [cue for expert in self.experts for cue in expert.cues(candidate)]
 
     def refine(self, target: Candidate) -> None:
+        found, size = target.pose, target.patch.frame.size
         for expert in self.experts:
             expert.refine(target)
-        target.pose = target.pose.fitted(*target.patch.frame.size)
+        if found.box.clipped(*size).area < WHOLE * found.box.area:
+            # The box would shrink to the part that shows, and so never leave the picture.
+            target.pose, target.correction = found, ()
+        target.pose = target.pose.fitted(*size)
 
     def learn(self, target: Candidate, lesson: Lesson) -> None:
         for expert in self.experts:

@@ -166,7 +166,7 @@ class Candidate:
         at: The row and column of that place in a map of MAP pixels a side.
         pose: In the frame. Experts refine that of the candidate which is taken for the target.
         correction: Arguments of `Pose.changed` that apply to the reported box alone.
-        notes: What experts have worked out for this candidate, by name.
+        notes: What experts have worked out for this candidate, by expert.
     """
 
     patch: SearchPatch
@@ -175,7 +175,7 @@ class Candidate:
     at: tuple[int, int]
     pose: Pose
     correction: Sequence[float] = ()
-    notes: dict[str, Any] = field(default_factory=dict)
+    notes: dict[object, Any] = field(default_factory=dict)
 
     @property
     def response(self) -> float:

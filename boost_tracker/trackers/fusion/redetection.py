@@ -25,7 +25,7 @@ CONTEXT = 1.1
 TILE_PIXELS = 16_000
 """The work on one frame, in thumbnail pixels. A larger search is cut into tiles."""
 EARLIER = 0.0
-ZOOMS = (1, 1, 0.7, 1, 1.4, EARLIER, 1, 0.55, EARLIER, 1, 1.8, EARLIER)
+ZOOMS = (1, 1, 0.7, 1, 1.4, EARLIER, 0.5, 1, 0.35, EARLIER, 1, 1.8, 0.5, 0.25, EARLIER, 0.35)
 """The sizes that are tried in turn, as multiples of the last. EARLIER is an earlier look and size:
 the marked one, and then others in turn."""
 COLOUR_WEIGHT, RING_WEIGHT = 0.5, 0.7

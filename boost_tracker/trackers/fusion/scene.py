@@ -14,13 +14,16 @@ from boost_tracker.trackers.fusion.pose import Pose
 CIRCUMSTANCES = (
     *("near the prediction", "within reach", "at its usual speed"),
     *("of its usual size", "of its marked aspect", "in view"),
-    *("off a distractor's track", "better than that distractor", "no good distractor"),
+    "off a distractor's track",
 )
 """The names of what `Scene.circumstances` returns. Each is higher for the target."""
 RESPONSE_SECONDS = 0.7
 """The time constant of the target's usual response."""
-MOST_LIKENESS = 1.5
-"""A distractor counts as at most this like the target."""
+KNOWN_DISTRACTOR = 10.0
+"""The log odds against a search's candidate that surely continues a distractor's track. A fit
+cannot give them: footage has too few twins."""
+TIED, RIVALRY = 6.0, 0.75
+"""Those against one with a rival as good, and the rival's share of its likeness at which they start."""
 SOUND_FLOW = 0.5
 """The share of the picture that must agree for the flow to be preferred to tf's rotation."""
 
@@ -55,23 +58,22 @@ class Scene:
         """The experts' response to a candidate, as a share of the usual one to the target."""
         return max(candidate.response / self._response, 0.05)
 
-    def circumstances(self, candidate: Candidate, followed: bool) -> tuple[float, ...]:
+    def circumstances(self, candidate: Candidate, followed: bool) -> tuple[tuple[float, ...], float]:
+        """The values of CIRCUMSTANCES, and the log likelihood ratio that needs no fitting."""
         pose, motion, box = candidate.pose, self.motion, candidate.pose.box
-        track, nearness = self.distractors.nearest(pose)
-        nearness *= track.certainty if track else 0
-        explained = track.likeness / self.likeness(candidate) if track else 0
-        best = max((each.likeness * each.certainty for each in self.distractors.tracks), default=0)
-        return (
+        likeness = self.likeness(candidate)
+        known, rival = self.distractors.compare(pose, likeness)
+        circumstances = (
             -math.log(0.1 + motion.distance(pose)),
             -math.log(0.5 + motion.surprise(pose)),
             -motion.slowed(pose) if followed else 0.0,
             -abs(math.log(pose.side / motion.usual_side)),
             -abs(math.log(pose.w / pose.h / self._aspect)),
             box.clipped(*candidate.patch.frame.size).area / box.area,
-            -nearness,
-            -nearness * min(explained, MOST_LIKENESS),
-            -min(best, MOST_LIKENESS),
+            -known,
         )
+        tied = min(max((rival - RIVALRY) / (1 - RIVALRY), 0.0), 1.0)
+        return circumstances, 0.0 if followed else -KNOWN_DISTRACTOR * known**2 - TIED * tied
 
     def learn(self, target: Candidate, seconds: float) -> None:
         """The target was surely seen for so long."""

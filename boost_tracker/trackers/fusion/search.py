@@ -12,7 +12,7 @@ from boost_tracker.trackers.common.presence import Hypothesis, Presence
 from boost_tracker.trackers.fusion.detections import Detections
 from boost_tracker.trackers.fusion.experts.colour import ColourCounts
 from boost_tracker.trackers.fusion.options import FusionOptions
-from boost_tracker.trackers.fusion.panel import Panel
+from boost_tracker.trackers.fusion.panel import CLOSE_BY, Panel
 from boost_tracker.trackers.fusion.patch import Candidate
 from boost_tracker.trackers.fusion.pose import Pose
 from boost_tracker.trackers.fusion.redetection import Redetection
@@ -22,15 +22,20 @@ Candidates = dict[Hypothesis, Candidate]
 
 OFF_CENTRE = 3.0
 """Cells from the middle of a patch beyond which its window distorts a candidate."""
-DOUBT, SEARCH = 2.5, 0.85
-"""The log odds of the target's being where it was expected, under which the experts are told of
-doubt, and under which the rest of the frame is searched."""
+DOUBT = 0.55
+"""The likeness under which the experts are asked for their best effort."""
+SEARCH = 0.85
+"""The log odds of the target's being where it was expected, under which the frame is searched."""
 RIVAL = -4.0
 """The log odds from which a candidate that lost is examined again on the next frame."""
+CHALLENGE_SECONDS = 5.0
+"""For so long after the target is found again, a better match can still take its place."""
+CHALLENGE_LEAD, CHALLENGE_ODDS = 1.15, 12.0
+"""By what factor it must be better, and the log odds for each unit beyond that."""
 APART = 0.8
 """Sides of the box from which a candidate is not the target's own edge."""
-HARD_NEGATIVE = 0.3
-"""The likeness from which a distractor is worth learning."""
+HARD_NEGATIVE, WORTH_TRACKING = 0.3, 0.55
+"""The likeness from which a distractor is learned, and from which it is looked for again."""
 
 
 class Search:
@@ -41,7 +46,7 @@ class Search:
         self.redetection = Redetection(marked, panel[ColourCounts])
         self.detections = Detections()
         self._rival: Pose | None = None
-        self._frames = 0
+        self._frames, self._standard, self._asked = 0, 1.0, False
 
     def candidates(
         self, frame: Frame, now: float, context: Context, options: FusionOptions
@@ -62,14 +67,19 @@ class Search:
         first, *second = panel.examine(frame, start, others=True)
         if following and math.hypot(first.x, first.y) > OFF_CENTRE:
             (first,) = panel.examine(frame, first.pose)
+        far = panel.examine(frame, rival) if rival else []
+        # While the target is lost, the experts' effort goes to the likeliest place, now and then.
+        best = far[0] if far and not following else first
+        doubt = not self._presence.sure or self.scene.likeness(first) < DOUBT
+        doubt = self._asked = doubt and not self._asked  # At once, but then on every second frame.
+        proposed = [pose for each in panel.experts for pose in each.propose(frame, best.pose, doubt)]
         for candidate in first, *second:
             weigh(candidate, nearby=True)
+        for pose in proposed:
+            weigh(panel.examine(frame, pose, prior=CLOSE_BY)[0], nearby=True)
         odds = max(each.log_odds for each in found)
-        for expert in panel.experts:
-            for pose in expert.propose(frame, expected, now, odds < DOUBT):
-                weigh(panel.examine(frame, pose)[0], nearby=True)
-        if rival:
-            weigh(panel.examine(frame, rival)[0])
+        for candidate in far:
+            weigh(candidate)
         for pose in self._elsewhere(frame, first.pose, odds < SEARCH, options):
             weigh(panel.examine(frame, pose)[0])
         return found
@@ -78,18 +88,22 @@ class Search:
         """Track and learn the candidates that lost, and keep the best for another look."""
         presence, scene = self._presence, self.scene
         target, self._rival = presence.target, None
+        if target:
+            scene.distractors.claim(found[target].pose)
+            self._standard = max(found[target].patch.maps["slow"][found[target].at], 0.05)
         for each in presence.hypotheses:
             if each is target:
                 continue
             candidate = found[each]
             likeness = scene.likeness(candidate)
             own_patch = target is not None and candidate.patch is found[target].patch
-            if target and presence.settled and each.box.distance(target.box) > APART:
+            apart = target is None or each.box.distance(target.box) > APART
+            if target and apart and presence.settled and not self._challenge(candidate):
                 scene.distractors.observe(candidate.pose, likeness, beside_target=True)
                 if likeness > HARD_NEGATIVE and not each.followed:
                     self._panel.reject(candidate, found[target].pose)
                 continue
-            if each.probability < 0.05:
+            if apart:
                 scene.distractors.observe(candidate.pose, likeness, beside_target=False)
             if self._rival is None and each.log_odds > RIVAL and not own_patch:
                 self._panel.refine(candidate)
@@ -106,10 +120,23 @@ class Search:
                 self.redetection.restart()
             proposals = self.redetection.propose(frame, self.scene.motion.pose, 0.3)
             return islice(chain(detected, proposals), max(options.search_looks, bool(waiting)))
-        every = min(options.scout_every, 2) if presence.on_probation else options.scout_every
-        # Odd frames, on which the slow filter does not learn.
+        every = options.scout_every
+        every = min(every, 3) if presence.since_found < CHALLENGE_SECONDS else every
         due = bool(waiting) or bool(every and self._frames % every == min(3, every - 1))
+        revisit = due and not waiting and self._frames // every % 2
+        if revisit and (track := self.scene.distractors.stalest(WORTH_TRACKING)):
+            return iter([best._replace(x=track.centre.real, y=track.centre.imag)])
         return islice(chain(detected, self.redetection.propose(frame, best, 1.2)), int(due))
+
+    def _challenge(self, candidate: Candidate) -> float:
+        """Re-verification: log odds for what the slow filter prefers to a target found lately.
+
+        The fitted cues cannot give them, since most of them have learned whatever was found.
+        """
+        if self._presence.target is None or self._presence.since_found > CHALLENGE_SECONDS:
+            return 0.0
+        lead = candidate.patch.maps["slow"][candidate.at] / self._standard - CHALLENGE_LEAD
+        return min(max(CHALLENGE_ODDS * float(lead), 0.0), 4.0)
 
     def _moved_rival(self) -> Pose | None:
         if self._rival is None:
@@ -119,11 +146,14 @@ class Search:
 
     def _hypothesis(self, candidate: Candidate, context: Context, nearby: bool) -> Hypothesis:
         presence, box, trust = self._presence, candidate.pose.box, self.scene.colour_trust
+        followed = nearby and presence.target is not None
+        circumstances, evidence = self.scene.circumstances(candidate, followed)
+        evidence += 0.0 if followed else self._challenge(candidate)
         return presence.weigh(
             box,
             self._panel.cues(candidate),
-            self.scene.circumstances(candidate, nearby and presence.target is not None),
+            circumstances,
             nearby=nearby,
-            evidence=context.evidence(box) if context.evidence else 0.0,
+            evidence=evidence + (context.evidence(box) if context.evidence else 0.0),
             trust=None if trust > 0.9 else np.where(self._panel.colour_cues, trust, 1.0),
         )

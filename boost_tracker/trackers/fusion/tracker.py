@@ -51,14 +51,17 @@ class FusionTracker(Tracker[FusionOptions]):
         memory.search.dispose(candidates)
         memory.show(candidates[presence.target or presence.hypotheses[0]])
 
-        box = None
+        box, visible = None, 0.0
         if presence.target:
             target = candidates[presence.target]
             memory.follow(target)
             if presence.learning:
                 memory.learn(target, now, seconds)
             box = target.pose.changed(*target.correction).box
-        return presence.result(options, memory.search.detections.corrected(box, now, seconds))
+            shortfall = -presence.input("fast peak less usual")
+            visible = memory.visibility.of(shortfall, box, frame.size, seconds)
+        box = memory.search.detections.corrected(box, now, seconds)
+        return presence.result(options, box, visible)
 
     def _confidence(self) -> tuple[NDArray[np.float32], Box]:
         return self.memory.shown

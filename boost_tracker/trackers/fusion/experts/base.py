@@ -47,11 +47,10 @@ class Expert:
         """Learn the marked target."""
         self.options = options
 
-    def propose(self, frame: Frame, expected: Pose, now: float, doubt: bool) -> Iterable[Pose]:
-        """Poses that deserve a search patch of their own.
+    def propose(self, frame: Frame, best: Pose, doubt: bool) -> Iterable[Pose]:
+        """Other poses at which the target may be, near the `best` one so far.
 
-        Called on each frame, once the patch about the `expected` pose has been examined. `doubt`
-        says that the target was not surely in it.
+        Called once on each frame, before `cues`. `doubt` asks for any effort that helps.
         """
         return ()
 

@@ -1,6 +1,9 @@
 """Who the target is: its HOG, brightness and colour against a gallery and against distractors."""
 
 import math
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import ClassVar
 from collections.abc import Sequence
 
 import numpy as np
@@ -96,7 +99,53 @@ def _cues(distances: Floats, own: int) -> NDArray[np.float64]:
     return out
 
 
-class Identity(Expert):
+class GalleryExpert(Expert, ABC):
+    """Keeps a gallery of descriptors. Its last cue is the vote of the gallery's boosted learner.
+
+    Attributes:
+        FEATURES: How many values, at a descriptor's end, that learner takes.
+    """
+
+    FEATURES: ClassVar[int]
+
+    def __init__(self, marked: Candidate, options: FusionOptions) -> None:
+        """The first negatives are the four boxes beside the marked one."""
+        super().__init__(marked, options)
+        width, height = marked.patch.target
+        beside = (-width, 0), (width, 0), (0, -height), (0, height)
+        negatives = [self.describe(replace(marked, x=x, y=y)) for x, y in beside]
+        self.gallery = Gallery(self._descriptor(marked), negatives, self.FEATURES)
+
+    @abstractmethod
+    def describe(self, candidate: Candidate) -> Floats:
+        """The descriptor of the patch's box at the candidate's `x` and `y`."""
+
+    @abstractmethod
+    def compare(self, descriptor: Floats) -> Sequence[float]:
+        """The other cues."""
+
+    def cues(self, candidate: Candidate) -> Sequence[float]:
+        descriptor = self._descriptor(candidate)
+        return [*self.compare(descriptor), self.gallery.margin(descriptor)]
+
+    def learn(self, target: Candidate, lesson: Lesson) -> None:
+        self.gallery.learn(self._descriptor(target), lesson)
+
+    def recall(self, view: Candidate) -> None:
+        self.gallery.learn(self._descriptor(view), Lesson(RECALLED_FRAMES, 0.0, False))
+        self.gallery.admit(self._descriptor(view))
+
+    def reject(self, distractor: Candidate, target: Pose) -> None:
+        self.gallery.reject(self._descriptor(distractor))
+
+    def _descriptor(self, candidate: Candidate) -> Floats:
+        if self not in candidate.notes:
+            candidate.notes[self] = self.describe(candidate)
+        descriptor: Floats = candidate.notes[self]
+        return descriptor
+
+
+class Identity(GalleryExpert):
     """Compares a candidate's cells with views of the target and of distractors."""
 
     COLOUR_CUES = "colour to last", "colour to first", "colour to gallery", "boosted identity"
@@ -106,34 +155,12 @@ class Identity(Expert):
         *("colour to last", "colour to first", "colour to gallery"),
         *("gallery margin", "boosted identity"),
     )
+    FEATURES = SUMMARY
 
-    def __init__(self, marked: Candidate, options: FusionOptions) -> None:
-        """The first negatives are the four boxes beside the marked one."""
-        super().__init__(marked, options)
-        cells, (width, height) = marked.patch.cells, marked.patch.target
-        beside = (-width, 0), (width, 0), (0, -height), (0, height)
-        negatives = [_describe(cells, x, y, width, height) for x, y in beside]
-        self._gallery = Gallery(self._descriptor(marked), negatives, SUMMARY)
+    def describe(self, candidate: Candidate) -> Floats:
+        return _describe(candidate.patch.cells, candidate.x, candidate.y, *candidate.patch.target)
 
-    def cues(self, candidate: Candidate) -> Sequence[float]:
-        gallery, descriptor = self._gallery, self._descriptor(candidate)
-        distances = block_distances(gallery.rows, descriptor, BLOCKS)
-        return [*_cues(distances, gallery.own).tolist(), gallery.margin(descriptor)]
-
-    def learn(self, target: Candidate, lesson: Lesson) -> None:
-        self._gallery.learn(self._descriptor(target), lesson)
-
-    def recall(self, view: Candidate) -> None:
-        self._gallery.learn(self._descriptor(view), Lesson(RECALLED_FRAMES, 0.0, False))
-        self._gallery.admit(self._descriptor(view))
-
-    def reject(self, distractor: Candidate, target: Pose) -> None:
-        self._gallery.reject(self._descriptor(distractor))
-
-    @staticmethod
-    def _descriptor(candidate: Candidate) -> Floats:
-        notes, patch = candidate.notes, candidate.patch
-        if "descriptor" not in notes:
-            notes["descriptor"] = _describe(patch.cells, candidate.x, candidate.y, *patch.target)
-        descriptor: Floats = notes["descriptor"]
-        return descriptor
+    def compare(self, descriptor: Floats) -> Sequence[float]:
+        distances = block_distances(self.gallery.rows, descriptor, BLOCKS)
+        cues: list[float] = _cues(distances, self.gallery.own).tolist()
+        return cues

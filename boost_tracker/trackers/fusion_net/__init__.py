@@ -1,0 +1,1 @@
+"""`fusion` with a small pretrained network."""
