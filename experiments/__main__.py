@@ -19,7 +19,9 @@ EXPERIMENTS = (
     "label_recipe",
     "tuning_transfer",
     "fusion_ablation",
-    "fusion_vanishing",
+    "fusion_net_ablation",
+    "fusion_detector",
+    "fusion_recall",
     "fusion_calibration",
     "world_accuracy",
 )
@@ -40,13 +42,17 @@ def main(arguments: list[str] | None = None) -> None:
     add("--only", nargs="+", choices=EXPERIMENTS, default=EXPERIMENTS, help="default: all")
     add("--frames", type=_count, metavar="N", help="stop each sequence after N frames")
     add("--seeds", type=_count, metavar="N", help="repeats; default: each experiment's own")
+    add("--cache", type=Path, metavar="DIR", help="of decoded footage; default: in --out")
     args = parser.parse_args(arguments)
     cv2.setNumThreads(1)
     try:
         require("the experiments", "matplotlib")
         from experiments.output import Output
 
-        inputs, output = Inputs(args.data, args.frames, args.seeds), Output(args.out)
+        inputs, output = (
+            Inputs(args.data, args.frames, args.seeds, args.cache or args.out / "cache"),
+            Output(args.out),
+        )
         for name in args.only:
             import_module(f"experiments.{name}").run(inputs, output)
     except (ValueError, OSError) as error:

@@ -1,38 +1,66 @@
-"""What each part of `fusion` adds: the tracker with one part at a time switched off."""
+"""What each part of `fusion` adds on the tuning footage: the tracker without one at a time.
 
-from boost_tracker.evaluation.contenders import Contender
+Nothing is fitted again. A cue that is taken out stays at its mean.
+"""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import NamedTuple
+from unittest.mock import patch
+
+from boost_tracker import create_tracker
 from boost_tracker.evaluation.metrics import accuracy, mean
-from boost_tracker.evaluation.running import run_sequence
+from boost_tracker.trackers.fusion.camera_motion import CameraFlow, CameraMotion
+from boost_tracker.trackers.fusion.distractors import Distractors
+from boost_tracker.trackers.fusion.experts.outline import Outline
+from boost_tracker.trackers.fusion.visibility import Visibility
+from experiments.fit.clips import clips_of
+from experiments.fit.episodes import Clip, whole
+from experiments.fit.records import run as track
 from experiments.inputs import Inputs
 from experiments.output import Output
-from experiments.vanishing import covered, measure
+
+FIGURES = "auc", "phantom", "wrong"
+
+
+class Without(NamedTuple):
+    """Options to give, methods to replace as (class, name, answer), and cues to take out."""
+
+    options: tuple[tuple[str, object], ...] = ()
+    methods: tuple[tuple[type, str, object], ...] = ()
+    cues: Callable[[str], bool] = lambda name: False
+
 
 WITHOUT = {
-    "nothing": {},
-    "the pixel classifier": {"use_pixels": False},
-    "the size filters": {"use_size": False},
-    "colour in placing the box": {"colour_share": 0},
-    "the slow filter in placing the box": {"slow_share": 0},
-    "the search": {"search_looks": 0},
-    "scouting": {"scout_every": 0},
-    "withholding doubtful boxes": {"report_above": 0},
+    "nothing": Without(),
+    "the camera's motion": Without(methods=((CameraFlow, "to", CameraMotion()),)),
+    "the outline": Without(methods=((Outline, "refine", None),)),
+    "the pixel classifier": Without(options=(("use_pixels", False),)),
+    "the boosted identity": Without(cues=lambda name: name.startswith("boosted")),
+    "distractor tracks": Without(methods=((Distractors, "observe", None),)),
+    "visibility": Without(methods=((Visibility, "of", 1.0),)),
 }
 
 
 def run(inputs: Inputs, output: Output) -> None:
-    contenders = [Contender(name, "fusion", options) for name, options in WITHOUT.items()]
-    plain: dict[str, list[dict[str, float]]] = {name: [] for name in WITHOUT}
-    for sequence in inputs.sequences():
-        outcome = run_sequence(contenders, sequence, inputs.frames)
-        for name, result in outcome.runs.items():
-            plain[name].append(accuracy(result.boxes, outcome.truth))
-    hidden = measure(covered, contenders, inputs.sequences())
-    ours, staged = ("auc", "phantom", "wrong"), ("phantom", "recovered")
-    rows = [
-        [name]
-        + [f"{mean(row[key] for row in plain[name]):.3f}" for key in ours]
-        + [f"{hidden[name][key]:.3f}" for key in staged]
-        for name in WITHOUT
-    ]
-    header = ["Without", *ours, *(f"covered: {key}" for key in staged)]
-    output.table("fusion_ablation", "One part off at a time", header, rows)
+    ablate("fusion", WITHOUT, inputs, output)
+
+
+def ablate(name: str, variants: dict[str, Without], inputs: Inputs, output: Output) -> None:
+    clips, rows = clips_of(inputs), []
+    for title, without in variants.items():
+        figures = [_figures(name, without, clip) for clip in clips]
+        rows.append([title, *(f"{mean(each[key] for each in figures):.3f}" for key in FIGURES)])
+    output.table(f"{name}_ablation", "One part off at a time", ["Without", *FIGURES], rows)
+
+
+def _figures(name: str, without: Without, clip: Clip) -> dict[str, float]:
+    tracker = create_tracker(name, **dict(without.options))
+    inputs = tracker.presence_model.inputs
+    kept = {cue: row for cue, row in inputs.items() if not without.cues(cue)}
+    tracker.presence_model = tracker.presence_model._replace(inputs=kept)
+    with ExitStack() as stack:
+        for kind, method, answer in without.methods:
+            stack.enter_context(patch.object(kind, method, lambda *_, answer=answer, **__: answer))
+        outcome = track(tracker, whole(clip))
+    return accuracy(outcome.boxes, outcome.truth)

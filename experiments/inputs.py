@@ -19,6 +19,7 @@ class Inputs:
     data: Path
     frames: int | None = None
     seeds: int | None = None
+    cache: Path = Path("cache")
 
     def sequences(self, *names: str) -> list[Sequence]:
         """The named sequences, or all. ValueError names one that is missing."""

@@ -6,7 +6,12 @@ from pathlib import Path
 import pytest
 from confinement import confine_ros
 
+from boost_tracker.learning.nanotrack import V3
+from boost_tracker.learning.networks import models_folder
+
 confine_ros()
+if _data := os.environ.get("BOOST_TRACKER_DATA"):
+    os.environ.setdefault("BOOST_TRACKER_MODELS", str(Path(_data, "peer_models").resolve()))
 # A wrong type in a message field then fails an assertion, where it would abort the process.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 
@@ -42,6 +47,24 @@ def data():
         pytest.skip("BOOST_TRACKER_DATA does not name a folder of public data")
     assert Path(folder).is_dir(), f"BOOST_TRACKER_DATA={folder} is not a folder"
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """The folder of `fusion_net`'s weights."""
+    if not (models_folder() / V3.backbone.name).exists():
+        pytest.skip("needs the weights from `boost-tracker download`")
+    return models_folder()
+
+
+@pytest.fixture(autouse=True)
+def _weights_for_fusion_net(request):
+    """A test that is run for each tracker needs them for that one."""
+    given = getattr(request.node, "callspec", None)
+    if given and any(
+        isinstance(each, str) and each == "fusion_net" for each in given.params.values()
+    ):
+        request.getfixturevalue("weights")
 
 
 @pytest.fixture

@@ -13,7 +13,15 @@ from boost_tracker.options import TrackerOptions
 if TYPE_CHECKING:
     from boost_tracker.trackers.base import Tracker
 
-TRACKERS = ("fusion", "fusion_net", "adaptive_linear", "cascade", "haar_boosting", "ensemble", "mean_shift")
+TRACKERS = (
+    "fusion",
+    "fusion_net",
+    "adaptive_linear",
+    "cascade",
+    "haar_boosting",
+    "ensemble",
+    "mean_shift",
+)
 DEFAULT_TRACKER = "fusion"
 
 

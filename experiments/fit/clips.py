@@ -26,6 +26,12 @@ def tuning_clips(data: Path, cache: Path) -> list[Clip]:
     return [_cached(each, cache / Path(each.name).name) for each in sequences]
 
 
+def clips_of(inputs: Inputs) -> list[Clip]:
+    """The same for an experiment, cut to its number of frames."""
+    clips, end = tuning_clips(inputs.data, inputs.cache), inputs.frames
+    return [Clip(clip.name, clip.frames[:end], clip.boxes[:end]) for clip in clips]
+
+
 def _cached(sequence: Sequence, stem: Path) -> Clip:
     frames, boxes = Path(f"{stem}.npy"), Path(f"{stem}.txt")
     if not boxes.exists():

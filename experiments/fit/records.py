@@ -88,7 +88,9 @@ class Teacher:
         if late and self._gullible:
             last = self._tracker.presence.target.box
             return Context(
-                evidence=lambda box: OVERRULING * (2 * max(label(box, step), box.distance(last) < 0.7) - 1)
+                evidence=lambda box: (
+                    OVERRULING * (2 * max(label(box, step), box.distance(last) < 0.7) - 1)
+                )
             )
         return Context(evidence=lambda box: OVERRULING * (2 * label(box, step) - 1))
 
@@ -120,7 +122,10 @@ def run(tracker, steps: Iterable[Step], teacher: Teacher | None = None, staged=F
         lost = 0 if tracker.presence.target else lost + 1
         weight = 1 / math.hypot(1, lost / LOST_FRAMES)
         # Whether a search should take up a half-hidden target is a matter of taste.
-        weights = weight * (not 0.15 < step.visible < IN_VIEW), weight * (1 if staged or step.box else REAL_ABSENCE)
+        weights = (
+            weight * (not 0.15 < step.visible < IN_VIEW),
+            weight * (1 if staged or step.box else REAL_ABSENCE),
+        )
         hypotheses, now = tracker.presence.hypotheses, {}
         for each in hypotheses:
             row = now[each] = len(rows)

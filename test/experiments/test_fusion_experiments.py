@@ -1,12 +1,16 @@
 """The experiments on `fusion`, run by their command on made-up footage."""
 
+import json
+
 import cv2
 import numpy as np
 import pytest
 
 from boost_tracker.geometry import Box
-from experiments import vanishing
 from experiments.__main__ import main
+from experiments.fit.__main__ import main as fit
+from experiments.fit.records import MARKED
+from experiments.fit.training import filter_loss
 
 BOX = Box(30, 40, 24, 20)
 
@@ -19,15 +23,15 @@ def blotches(seed, width, height):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    for seed, (name, count) in enumerate([("long", vanishing.LENGTH), ("short", 5)]):
-        images = folder / "sequences" / name / "img"
-        images.mkdir(parents=True)
-        frame = blotches(7, 160, 120) // 4 + 60
-        frame[40:60, 30:54] = blotches(seed, 24, 20)
-        for index in range(count):
+    for seed, name in enumerate(["sequences/a", "robot_sequences/b", "sequences/kept_out"]):
+        (images := folder / name / "img").mkdir(parents=True)
+        for index in range(60):
+            frame = blotches(7 + seed, 160, 120) // 4 + 60
+            frame[40:60, 30 + index : 54 + index] = blotches(seed, 24, 20)
             cv2.imwrite(str(images / f"{index}.png"), frame)
-        np.savetxt(images.parent / "groundtruth_rect.txt", [BOX] * count, delimiter=",")
-    (folder / "sequences" / "check.txt").write_text("short\n")
+        boxes = [BOX._replace(x=BOX.x + index) for index in range(60)]
+        np.savetxt(images.parent / "groundtruth_rect.txt", boxes, delimiter=",")
+    (folder / "sequences" / "check.txt").write_text("kept_out\n")
     return folder
 
 
@@ -37,21 +41,39 @@ def table(folder, out, name):
     return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines]
 
 
-def test_the_ablation_shows_that_only_the_search_recovers(folder, tmp_path):
-    rows = {name: cells for name, *cells in table(folder, tmp_path, "fusion_ablation")}
-    assert (rows["nothing"][-1], rows["the search"][-1]) == ("1.000", "0.000")
+@pytest.mark.parametrize("tracker", ["fusion", "fusion_net"])
+def test_every_variant_of_an_ablation_follows_an_easy_target(folder, tmp_path, tracker):
+    rows = table(folder, tmp_path, f"{tracker}_ablation")
+    assert len(rows) > 3 and all(float(auc) > 0.7 for _, auc, *_ in rows)
 
 
-def test_each_way_of_vanishing_has_frames_without_a_target(folder, tmp_path):
-    rows = table(folder, tmp_path, "fusion_vanishing")
-    assert [row[0] for row in rows if row[1] == "fusion"] == list(vanishing.WAYS)
-    assert all(float(row[3]) < 0.5 for row in rows if row[1] == "fusion")
+def test_a_noisy_detector_does_not_spoil_an_easy_target(folder, tmp_path):
+    assert [float(row[1]) > 0.7 for row in table(folder, tmp_path, "fusion_detector")] == [True] * 2
 
 
-def test_the_calibration_keeps_the_splits_apart(folder, tmp_path):
-    rows = table(folder, tmp_path, "fusion_calibration")
-    assert [(row[0], row[1], row[3]) for row in rows] == [
-        ("tune", "149", "1.000"),
-        ("check", "4", "1.000"),
-    ]
-    assert cv2.imread(str(tmp_path / "fusion_calibration.png")).std() > 10
+def test_a_saved_target_is_found_in_its_own_footage_alone(folder, tmp_path, weights):
+    rows = table(folder, tmp_path, "fusion_recall")
+    assert [(row[2], row[5]) for row in rows] == [("1.000", "0.000")] * 2
+
+
+def test_the_calibration_leaves_the_check_set_out(folder, tmp_path):
+    assert sum(int(row[1]) for row in table(folder, tmp_path, "fusion_calibration")) == 120
+
+
+def test_the_fit_writes_positive_weights_and_an_outline(folder, tmp_path):
+    common = ["--data", str(folder), "--jobs", "1", "--out", str(tmp_path / "out.json")]
+    fit([*common, "--episodes", "6"])
+    weights = np.array(list(json.loads((tmp_path / "out.json").read_text())["inputs"].values()))
+    assert weights[:, 2:].min() == 0 and weights[:, 2:].max(axis=0).min() > 0.01
+    fit([*common, "--outline"])
+    assert np.abs(json.loads((tmp_path / "out.json").read_text())).max() > 0.001
+
+
+def test_the_filters_gradient_is_that_of_its_loss():
+    random = np.random.default_rng(0)
+    ratios, parents = random.normal(size=6), np.array([MARKED, -1, 2, 2, 1, 3])
+    last = np.array([False, True, False, True, False, True])
+    given = 0.05, random.random(6), random.random(6), parents, random.random(6), last
+    value, gradient = filter_loss(ratios, *given)
+    slopes = [(filter_loss(ratios + 1e-6 * step, *given)[0] - value) / 1e-6 for step in np.eye(6)]
+    np.testing.assert_allclose(gradient, slopes, atol=1e-4)

@@ -15,7 +15,7 @@ from boost_tracker.trackers.registry import TRACKERS, options_class
 
 pytestmark = [pytest.mark.parametrize("name", TRACKERS), pytest.mark.filterwarnings("error")]
 
-FIND_AGAIN = ("cascade", "fusion")
+FIND_AGAIN = ("cascade", "fusion", "fusion_net")
 TWO_SECONDS, A_FEW_FRAMES = 60, 5
 SCENE = Scene()
 WALK = SCENE.walk(20)

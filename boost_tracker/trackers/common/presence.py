@@ -30,6 +30,8 @@ SWITCH_RATE = 1.5
 """How often a second the filter expects the target to go, and as often to come back."""
 USUAL_SECONDS, RECENT_SECONDS = 2.0, 0.1
 """The time constants of the two running means that each cue is compared with."""
+MARKED_WEIGHT = 0.05
+"""The marked frame's weight in them, in sure frames. The models fit it exactly, so it flatters."""
 MOST_DEVIATIONS = 5.0
 """An input is clipped this far from its mean, so that one unlike any in the fit cannot decide."""
 MOST_RATIO = 4.0
@@ -109,6 +111,7 @@ class Presence:
         hypotheses: The last settled frame's, the likeliest first.
         target: The one of them that is taken for the target, if any.
         learning: How much to learn from it, from 0 to 1.
+        learned: How many frames have been.
         since_found: Seconds since the target was last found again.
     """
 
@@ -134,9 +137,9 @@ class Presence:
         marked.probability = 1.0
         self.hypotheses, self.learning = [marked], 1.0
         self.target: Hypothesis | None = marked
-        self._learned, self._reported, self._jumped = 0, True, False
+        self.learned, self._reported, self._jumped = 0, True, False
         self._unseen = self._unreported = 0.0
-        self.since_found = math.inf
+        self.since_found, self._weights = math.inf, MARKED_WEIGHT
         self.advance(DEFAULT_INTERVAL)
 
     @property
@@ -195,7 +198,7 @@ class Presence:
 
         values, usual = np.array(cues), self._baselines[1]
         trusted = values if trust is None else usual + trust * (values - usual)
-        experience = self._learned / (1 + self._learned)
+        experience = self.learned / (1 + self.learned)
         inputs = np.concatenate([(trusted - self._baselines).ravel(), (experience, *circumstances)])
         followed = nearby and self.target is not None
         which = 0 if followed else 1
@@ -247,13 +250,16 @@ class Presence:
 
     def learn(self, cues: Doubles, weight: float = 1.0) -> None:
         """Take these as the target's cues on this frame."""
-        self._learned += 1
+        self.learned += 1
+        self._weights += weight
         for row, seconds in (1, USUAL_SECONDS), (2, RECENT_SECONDS):
-            # A plain mean at first. It leaves out the marked frame, which the models fit exactly.
-            rate = max(-math.expm1(-min(self._seconds, 0.1) / seconds), 1 / self._learned)
-            self._baselines[row] += weight * rate * (cues - self._baselines[row])
+            running = -math.expm1(-min(self._seconds, 0.1) / seconds)
+            rate = weight * max(running, 1 / self._weights)  # A plain mean at first.
+            self._baselines[row] += rate * (cues - self._baselines[row])
 
-    def result(self, options: PresenceOptions, box: Box | None = None, visible: float = 1.0) -> Result:
+    def result(
+        self, options: PresenceOptions, box: Box | None = None, visible: float = 1.0
+    ) -> Result:
         """What to tell the user of the settled frame; `box` is a better one than the target's own.
 
         The score is the target's probability times `visible`, the chance that enough of it shows.

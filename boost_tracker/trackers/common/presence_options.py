@@ -26,7 +26,7 @@ class PresenceOptions(TrackerOptions):
         live=True,
     )
     redetect_above: float = option(
-        0.8,
+        0.87,
         "A lost target is found again above this score. Raise it if distractors are picked up; "
         "lower it if the target stays lost in plain view.",
         0.5,

@@ -18,10 +18,11 @@ PIXELS = 10_000
 """Of the thumbnail in which the flow is measured, whatever the frame's size."""
 POINTS = 40
 """About this many are followed, on a grid."""
-WINDOW, LEVELS = 8, 2
+WINDOW, LEVELS = 8, 3
 """Of Lucas and Kanade's method: pixels a side, and halvings of the thumbnail."""
-TOLERANCE = 0.5
-"""Thumbnail pixels within which a point agrees with the fitted motion."""
+TOLERANCE, LOOSE_TOLERANCE = 0.5, 2.0
+"""Thumbnail pixels within which a point agrees with the fitted motion. The second is for water or
+foliage, where too few do, and gives only a shift."""
 LEAST_POINTS = 8
 """Fewer that agree may be one moving object, or chance."""
 
@@ -69,11 +70,14 @@ def _thumbnail(pixels: Pixels, width: int, height: int) -> Pixels:
 
 @kernel(
     types.Tuple((types.complex128, types.complex128, types.int64))(
-        *[reads(types.complex64, 1)] * 2, reads(types.uint8, 1)
+        *[reads(types.complex64, 1)] * 2, reads(types.uint8, 1), types.float64
     )
 )
 def _fit(
-    before: NDArray[np.complex64], after: NDArray[np.complex64], found: NDArray[np.uint8]
+    before: NDArray[np.complex64],
+    after: NDArray[np.complex64],
+    found: NDArray[np.uint8],
+    tolerance: float,
 ) -> tuple[complex, complex, int]:
     """RANSAC over fixed pairs of points, then least squares: gain, shift, and points that agree."""
     count = len(before)
@@ -86,7 +90,7 @@ def _fit(
         offset, cost = after[first] - trial * before[first], 0.0
         for i in range(count):
             error = trial * before[i] + offset - after[i]
-            cost += min(error.real**2 + error.imag**2, TOLERANCE**2) * found[i]
+            cost += min(error.real**2 + error.imag**2, tolerance**2) * found[i]
         if cost < least:
             gain, shift, least = trial, offset, cost
     agreeing = 0
@@ -94,7 +98,7 @@ def _fit(
         agreeing, spread = 0, 0.0
         source = target = product = complex(0)
         for i in range(count):
-            if found[i] and abs(gain * before[i] + shift - after[i]) < TOLERANCE:
+            if found[i] and abs(gain * before[i] + shift - after[i]) < tolerance:
                 agreeing += 1
                 source, target = source + before[i], target + after[i]
                 product += after[i] * before[i].conjugate()
@@ -141,7 +145,10 @@ class CameraFlow:
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
         )
         before, after = (each.view(np.complex64).ravel() for each in (self._points, after))
-        gain, shift, agreeing = _fit(before, after, found.ravel())
+        gain, shift, agreeing = _fit(before, after, found.ravel(), TOLERANCE)
+        if not agreeing:
+            gain, shift, _ = _fit(before, after, found.ravel(), LOOSE_TOLERANCE)
+            gain, shift = 1, shift + (gain - 1) * complex(*self._size) / 2
         # OpenCV's coordinates start in the middle of the first pixel, and ours at its corner.
         shift += (1 - gain) * (0.5 + 0.5j)
         across, down = frame.width / self._size[0], frame.height / self._size[1]

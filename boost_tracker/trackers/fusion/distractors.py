@@ -80,9 +80,16 @@ class Distractors:
         centre = complex(pose.x, pose.y)
         track = max(self.tracks, key=lambda each: each.nearness(pose), default=None)
         same = track is not None and track.nearness(pose) > 0.5
+        if track and same and likeness < 0.7 * track.likeness * track.freshness**4:
+            return  # A look at the wrong size says nothing of the thing, nor of its place.
         # Something far better than a known distractor, at its place, may be the target.
-        if track is None or not same or (
-            track.beside_target > beside_target and likeness > track.likeness * math.exp(2 * SAME_LIKENESS)
+        if (
+            track is None
+            or not same
+            or (
+                track.beside_target > beside_target
+                and likeness > track.likeness * math.exp(2 * SAME_LIKENESS)
+            )
         ):
             self.tracks.append(track := Track(centre, likeness))
         elif track.unseen:
@@ -95,7 +102,7 @@ class Distractors:
             self.tracks.remove(min(self.tracks, key=lambda each: each.freshness * each.likeness))
 
     def claim(self, target: Pose) -> None:
-        """The target was found here, so a track of it that began during the loss is no distractor."""
+        """The target was found here, so a track of it from during the loss is no distractor."""
         self.tracks = [t for t in self.tracks if t.beside_target or t.nearness(target) < 0.1]
 
     def stalest(self, least_likeness: float) -> Track | None:

@@ -71,7 +71,10 @@ class Memory:
 
     def learn(self, target: Candidate, now: float, seconds: float) -> None:
         """Learn the target's look, as far as the presence model is sure of it."""
-        learning, settled = self.presence.learning, self.presence.settled
+        learning, settled = (
+            self.presence.learning,
+            self.presence.settled and self.search.reverification.verified,
+        )
         frames = learning * min(seconds / DEFAULT_INTERVAL, MOST_FRAMES)
         self.panel.learn(target, Lesson(frames, now, settled))
         self.search.scene.learn(target, learning * frames * DEFAULT_INTERVAL)

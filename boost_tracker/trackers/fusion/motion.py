@@ -42,7 +42,7 @@ class Motion:
         self.pose, self.shift, self.unseen = pose, (0.0, 0.0), 0.0
         self._velocities = [0j, 0j]
         self._predictions = [0j, 0j]
-        self._errors = [0.01, 0.02]
+        self._errors = [0.005, 0.03]
         self._seconds = self._usual_speed = 0.0
         self._if_still, self.usual_side = 0j, pose.side
         self._zoom, self._zoom_gain = 0.0, 1.0

@@ -56,7 +56,10 @@ def _peak(
         for j in range(1, values.shape[1] - 1):
             value = values[i, j] * prior[i, j]
             if value > best and (abs(i - row) > down or abs(j - column) > across):
-                above, below = values[i - 1, j] * prior[i - 1, j], values[i + 1, j] * prior[i + 1, j]
+                above, below = (
+                    values[i - 1, j] * prior[i - 1, j],
+                    values[i + 1, j] * prior[i + 1, j],
+                )
                 left, right = values[i, j - 1] * prior[i, j - 1], values[i, j + 1] * prior[i, j + 1]
                 if value >= max(above, below, left, right):
                     best, found = value, (i, j)

@@ -23,7 +23,7 @@ KNOWN_DISTRACTOR = 10.0
 """The log odds against a search's candidate that surely continues a distractor's track. A fit
 cannot give them: footage has too few twins."""
 TIED, RIVALRY = 6.0, 0.75
-"""Those against one with a rival as good, and the rival's share of its likeness at which they start."""
+"""Those against one with a rival as good, and the rival's share from which they grow."""
 SOUND_FLOW = 0.5
 """The share of the picture that must agree for the flow to be preferred to tf's rotation."""
 
@@ -58,7 +58,9 @@ class Scene:
         """The experts' response to a candidate, as a share of the usual one to the target."""
         return max(candidate.response / self._response, 0.05)
 
-    def circumstances(self, candidate: Candidate, followed: bool) -> tuple[tuple[float, ...], float]:
+    def circumstances(
+        self, candidate: Candidate, followed: bool
+    ) -> tuple[tuple[float, ...], float]:
         """The values of CIRCUMSTANCES, and the log likelihood ratio that needs no fitting."""
         pose, motion, box = candidate.pose, self.motion, candidate.pose.box
         likeness = self.likeness(candidate)

@@ -8,7 +8,7 @@ import numpy as np
 
 from boost_tracker.imaging.frame import Frame
 from boost_tracker.trackers.common.context import Context
-from boost_tracker.trackers.common.presence import Hypothesis, Presence
+from boost_tracker.trackers.common.presence import OCCLUDED_SECONDS, Hypothesis, Presence
 from boost_tracker.trackers.fusion.detections import Detections
 from boost_tracker.trackers.fusion.experts.colour import ColourCounts
 from boost_tracker.trackers.fusion.options import FusionOptions
@@ -16,6 +16,7 @@ from boost_tracker.trackers.fusion.panel import CLOSE_BY, Panel
 from boost_tracker.trackers.fusion.patch import Candidate
 from boost_tracker.trackers.fusion.pose import Pose
 from boost_tracker.trackers.fusion.redetection import Redetection
+from boost_tracker.trackers.fusion.reverification import Reverification
 from boost_tracker.trackers.fusion.scene import Scene
 
 Candidates = dict[Hypothesis, Candidate]
@@ -28,10 +29,11 @@ SEARCH = 0.85
 """The log odds of the target's being where it was expected, under which the frame is searched."""
 RIVAL = -4.0
 """The log odds from which a candidate that lost is examined again on the next frame."""
-CHALLENGE_SECONDS = 5.0
-"""For so long after the target is found again, a better match can still take its place."""
-CHALLENGE_LEAD, CHALLENGE_ODDS = 1.15, 12.0
-"""By what factor it must be better, and the log odds for each unit beyond that."""
+FLATTERY = 1.2
+"""Log odds for a search's candidate while little but the marked frame has been learned. The experts
+fit that frame exactly, so its cues set a standard that no later sight of the target meets."""
+SAME_BOX = 0.5
+"""The IoU from which two candidates are the same thing at about the same size."""
 APART = 0.8
 """Sides of the box from which a candidate is not the target's own edge."""
 HARD_NEGATIVE, WORTH_TRACKING = 0.3, 0.55
@@ -44,9 +46,9 @@ class Search:
     def __init__(self, marked: Candidate, panel: Panel, presence: Presence, scene: Scene) -> None:
         self._panel, self._presence, self.scene = panel, presence, scene
         self.redetection = Redetection(marked, panel[ColourCounts])
-        self.detections = Detections()
+        self.detections, self.reverification = Detections(), Reverification()
         self._rival: Pose | None = None
-        self._frames, self._standard, self._asked = 0, 1.0, False
+        self._frames, self._asked = 0, False
 
     def candidates(
         self, frame: Frame, now: float, context: Context, options: FusionOptions
@@ -71,17 +73,21 @@ class Search:
         # While the target is lost, the experts' effort goes to the likeliest place, now and then.
         best = far[0] if far and not following else first
         doubt = not self._presence.sure or self.scene.likeness(first) < DOUBT
+        doubt = doubt and self.scene.motion.unseen < OCCLUDED_SECONDS
         doubt = self._asked = doubt and not self._asked  # At once, but then on every second frame.
-        proposed = [pose for each in panel.experts for pose in each.propose(frame, best.pose, doubt)]
+        proposed = [
+            pose for each in panel.experts for pose in each.propose(frame, best.pose, doubt)
+        ]
         for candidate in first, *second:
             weigh(candidate, nearby=True)
         for pose in proposed:
             weigh(panel.examine(frame, pose, prior=CLOSE_BY)[0], nearby=True)
         odds = max(each.log_odds for each in found)
-        for candidate in far:
-            weigh(candidate)
-        for pose in self._elsewhere(frame, first.pose, odds < SEARCH, options):
-            weigh(panel.examine(frame, pose)[0])
+        places = self._elsewhere(frame, first.pose, odds < SEARCH, options)
+        for candidate in chain(far, (panel.examine(frame, pose)[0] for pose in places)):
+            # What is followed must not get a second verdict, from the search's coefficients.
+            if not (following and candidate.pose.box.overlap(first.pose.box) > SAME_BOX):
+                weigh(candidate)
         return found
 
     def dispose(self, found: Candidates) -> None:
@@ -90,7 +96,8 @@ class Search:
         target, self._rival = presence.target, None
         if target:
             scene.distractors.claim(found[target].pose)
-            self._standard = max(found[target].patch.maps["slow"][found[target].at], 0.05)
+        self.reverification.update(found[target] if target else None, presence)
+        trusted = presence.settled and self.reverification.verified
         for each in presence.hypotheses:
             if each is target:
                 continue
@@ -98,7 +105,7 @@ class Search:
             likeness = scene.likeness(candidate)
             own_patch = target is not None and candidate.patch is found[target].patch
             apart = target is None or each.box.distance(target.box) > APART
-            if target and apart and presence.settled and not self._challenge(candidate):
+            if target and apart and trusted and not self.reverification.odds(candidate):
                 scene.distractors.observe(candidate.pose, likeness, beside_target=True)
                 if likeness > HARD_NEGATIVE and not each.followed:
                     self._panel.reject(candidate, found[target].pose)
@@ -121,22 +128,12 @@ class Search:
             proposals = self.redetection.propose(frame, self.scene.motion.pose, 0.3)
             return islice(chain(detected, proposals), max(options.search_looks, bool(waiting)))
         every = options.scout_every
-        every = min(every, 3) if presence.since_found < CHALLENGE_SECONDS else every
+        every = min(every, 3) if self.reverification.open else every
         due = bool(waiting) or bool(every and self._frames % every == min(3, every - 1))
         revisit = due and not waiting and self._frames // every % 2
         if revisit and (track := self.scene.distractors.stalest(WORTH_TRACKING)):
             return iter([best._replace(x=track.centre.real, y=track.centre.imag)])
         return islice(chain(detected, self.redetection.propose(frame, best, 1.2)), int(due))
-
-    def _challenge(self, candidate: Candidate) -> float:
-        """Re-verification: log odds for what the slow filter prefers to a target found lately.
-
-        The fitted cues cannot give them, since most of them have learned whatever was found.
-        """
-        if self._presence.target is None or self._presence.since_found > CHALLENGE_SECONDS:
-            return 0.0
-        lead = candidate.patch.maps["slow"][candidate.at] / self._standard - CHALLENGE_LEAD
-        return min(max(CHALLENGE_ODDS * float(lead), 0.0), 4.0)
 
     def _moved_rival(self) -> Pose | None:
         if self._rival is None:
@@ -148,7 +145,8 @@ class Search:
         presence, box, trust = self._presence, candidate.pose.box, self.scene.colour_trust
         followed = nearby and presence.target is not None
         circumstances, evidence = self.scene.circumstances(candidate, followed)
-        evidence += 0.0 if followed else self._challenge(candidate)
+        if not followed:
+            evidence += self.reverification.odds(candidate) + FLATTERY / (1 + presence.learned / 4)
         return presence.weigh(
             box,
             self._panel.cues(candidate),

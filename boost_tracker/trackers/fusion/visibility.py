@@ -25,5 +25,8 @@ class Visibility:
         """The chance, for a followed target in a frame of this size."""
         self._shortfall += -math.expm1(-seconds / SECONDS) * (shortfall - self._shortfall)
         in_view = box.clipped(*size).area / box.area
-        margins = (SHORTFALL - self._shortfall) / SHORTFALL_SPREAD, (in_view - IN_VIEW) / IN_VIEW_SPREAD
+        margins = (
+            (SHORTFALL - self._shortfall) / SHORTFALL_SPREAD,
+            (in_view - IN_VIEW) / IN_VIEW_SPREAD,
+        )
         return math.prod(0.5 + 0.5 * math.tanh(margin / 2) for margin in margins)

@@ -26,9 +26,9 @@ from boost_tracker.trackers.fusion_net.options import FusionNetOptions
 
 SAME_OBJECT = 0.3
 """The IoU from which the network's box and another are on one object."""
-FEEDBACK = 0.35
+FEEDBACK = 0.3
 """The share of the way to the network's box that the next frame starts from."""
-NOISE = np.array([0.15, 0.15, 0.2, 0.2])
+NOISE = np.array([0.15, 0.15, 0.15, 0.15])
 """Smaller disagreements are mostly not fed back: two boxes that err apart have a better mean."""
 REPORTED_GAIN = 0.35
 """The share of the rest that is only reported."""

@@ -14,7 +14,8 @@ HERE, THERE = Box(0, 0, 10, 10), Box(100, 0, 10, 10)
 
 def step(presence, *candidates, seconds=1 / 30):
     presence.advance(seconds)
-    weighed = [presence.weigh(box, [cue], nearby=box == HERE) for box, cue in candidates]
+    last = presence.target.box if presence.target else HERE
+    weighed = [presence.weigh(box, [cue], nearby=box == last) for box, cue in candidates]
     presence.settle(weighed, PresenceOptions())
     return presence.result(PresenceOptions())
 

@@ -31,7 +31,9 @@ def searched(tracker, frame):
 def test_it_starts_lost_and_is_found_elsewhere_in_frames_of_any_size(saved, resized):
     tracker, (frame, truth) = load_tracker(saved), SCENE.at(230, 150, 1.3)
     assert tracker.options.search_looks == 3
-    empty, full = (cv2.resize(f[:220], None, fx=resized, fy=resized) for f in (SCENE.background, frame))
+    empty, full = (
+        cv2.resize(f[:220], None, fx=resized, fy=resized) for f in (SCENE.background, frame)
+    )
     assert {result.state for result in searched(tracker, empty)} == {"lost"}
     assert overlap(searched(tracker, full)[-1], truth.scaled(resized)) > 0.6
 
@@ -65,7 +67,9 @@ def test_a_damaged_file_is_refused_by_name(saved, tmp_path, damage):
 
 def test_a_later_version_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "new", "w") as archive:
-        archive.writestr("target.json", json.dumps({"format": "boost_tracker target", "version": 2}))
+        archive.writestr(
+            "target.json", json.dumps({"format": "boost_tracker target", "version": 2})
+        )
     with pytest.raises(ValueError, match="version 2"):
         load_tracker(tmp_path / "new")
 

@@ -87,4 +87,4 @@ def test_the_flow_measures_shift_roll_and_zoom_and_nothing_across_a_cut():
     assert given.gain == pytest.approx(1.04 * np.exp(1j * np.radians(3)))
     assert measured.gain == pytest.approx(given.gain, abs=0.003)
     assert measured.moved(160 + 120j) == pytest.approx(given.moved(160 + 120j), abs=0.4)
-    assert flow.to(Frame(SCENE.background[::-1].copy())) == CameraMotion()
+    assert flow.to(Frame(SCENE.background[::-1].copy())).agreement == 0

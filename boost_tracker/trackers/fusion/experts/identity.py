@@ -2,9 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
-from collections.abc import Sequence
 
 import numpy as np
 from numba import types
