@@ -50,8 +50,6 @@ class TrackerConfig:
     def is_baseline(self) -> bool:
         return ":" in self.tracker
 
-    is_peer = is_baseline  # The old name, until its last user has moved.
-
     def create(self) -> Tracker[TrackerOptions] | Baseline:
         if self.is_baseline:
             return create_baseline(self.tracker, **self.options)

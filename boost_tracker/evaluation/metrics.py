@@ -158,7 +158,3 @@ def speed(milliseconds: Floats) -> dict[str, float]:
         "p99": float(np.percentile(milliseconds, 99)),
         "max_ms": float(milliseconds.max()),
     }
-
-
-# The old names, until their last importer has moved.
-overlaps, HIT_OVERLAP = ious, HIT_IOU

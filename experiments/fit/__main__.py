@@ -24,7 +24,7 @@ from experiments.fit.clips import tuning_clips
 from experiments.fit.episodes import EVENTS, episode, whole
 from experiments.fit.outline import examples, fit_outline
 from experiments.fit.records import Record, Teacher, run
-from experiments.fit.training import cross_entropy, fit_presence
+from experiments.fit.training import averaged, cross_entropy, fit_presence
 
 FOLDS = 4
 clips_of = cache(tuning_clips)
@@ -79,6 +79,8 @@ def fit(args: argparse.Namespace) -> None:
         )
         print(f"With each sequence left out of its fit: cross entropy {loss:.3f}", *means, sep=", ")
     model = fit_presence(names, Record.joined(records))
+    if not args.fresh:
+        model = averaged(create_tracker(args.tracker).presence_model, model)
     rows = ",\n".join(f" {json.dumps(name)}: {row}" for name, row in model.inputs.items())
     path = args.out or create_tracker(args.tracker).COEFFICIENTS
     path.write_text(f'{{"biases": {model.biases}, "inputs": {{\n{rows}\n}}}}\n', "utf-8")
@@ -93,6 +95,7 @@ def main(arguments: list[str] | None = None) -> None:
     add("--outline", action="store_true", help="fit fusion's outline, and not a presence model")
     add("--check", action="store_true", help="also score with whole sequences left out of the fit")
     add("--episodes", type=int, default=len(EVENTS), metavar="N", help="for each sequence")
+    add("--fresh", action="store_true", help="do not average with the present coefficients")
     add("--seed", type=int, default=0)
     add("--jobs", type=int, default=-1, metavar="N", help="processes; default: one for each core")
     add("--cache", type=Path, metavar="DIR", help="keeps the decoded footage, about 8 GB")

@@ -71,7 +71,7 @@ EVENTS = (
 def _stretch(clip: Clip, random, leaves: bool, cut: int) -> protocols.Staged:
     """With `leaves`, the picture's edge is put across the target's path. At `cut`, time jumps."""
     count, present = len(clip.boxes), ~np.isnan(clip.boxes[:, 0])
-    first = random.choice(np.flatnonzero(present))
+    first = random.choice(np.flatnonzero(clip.boxes[:, 2:].min(axis=1) >= 6))
     steps = np.arange(LENGTH) * random.choice([-3, -2, -1, -1, -1, 1, 1, 1, 2, 3])
     if cut:
         steps[min(cut, random.choice([1, cut])) :] += random.integers(count // 4, count)

@@ -38,6 +38,17 @@ def fit_presence(names: Sequence[str], record: Record) -> PresenceModel:
     )
 
 
+def averaged(old: PresenceModel, new: PresenceModel) -> PresenceModel:
+    """The model halfway between two, on the new one's inputs. One fit alone is noisy."""
+    rows, biases = {}, (np.array(old.biases) + new.biases) / 2
+    for name, (mean, deviation, *weights) in new.inputs.items():
+        old_mean, old_deviation, *old_weights = old.inputs.get(name, (0, 1, 0, 0))
+        slopes = np.array(old_weights) / old_deviation
+        rows[name] = [mean, deviation, *((weights + slopes * deviation) / 2).round(4).tolist()]
+        biases += slopes * (mean - old_mean) / 2
+    return PresenceModel(rows, biases.round(4).tolist())
+
+
 def cross_entropy(model: PresenceModel, record: Record) -> float:
     """For each frame, on a record with the inputs that the model was fitted on."""
     table = np.array(list(model.inputs.values()))

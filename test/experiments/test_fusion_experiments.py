@@ -62,7 +62,7 @@ def test_the_calibration_leaves_the_check_set_out(folder, tmp_path):
 
 def test_the_fit_writes_positive_weights_and_an_outline(folder, tmp_path):
     common = ["--data", str(folder), "--jobs", "1", "--out", str(tmp_path / "out.json")]
-    fit([*common, "--episodes", "6"])
+    fit([*common, "--episodes", "6", "--fresh"])
     weights = np.array(list(json.loads((tmp_path / "out.json").read_text())["inputs"].values()))
     assert weights[:, 2:].min() == 0 and weights[:, 2:].max(axis=0).min() > 0.01
     fit([*common, "--outline"])

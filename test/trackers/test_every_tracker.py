@@ -252,6 +252,8 @@ def test_tracking_goes_on_when_the_resolution_changes(name, zoom):
 def allowed_values(spec):
     if spec.choices:
         return st.sampled_from(spec.choices)
+    if isinstance(spec.default, str):  # A path: only the default leads anywhere.
+        return st.just(spec.default)
     if isinstance(spec.default, bool):
         return st.booleans()
     numbers = st.integers if isinstance(spec.default, int) else st.floats

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from boost_tracker.options import Options, option
-from boost_tracker.trackers.common.candidate_options import threshold
 from boost_tracker.trackers.common.haar_options import HaarOptions
+from boost_tracker.trackers.common.presence_options import threshold
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,11 @@
 """The options by which a tracker decides on its candidates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 from boost_tracker.options import option
 from boost_tracker.trackers.common.presence_options import PresenceOptions
-
-
-def threshold(name: str, default: float) -> float:
-    """One of the presence model's options, with another default."""
-    spec = replace(PresenceOptions.specs()[name], default=default)
-    return field(default=default, metadata={"spec": spec})
 
 
 @dataclass(frozen=True)

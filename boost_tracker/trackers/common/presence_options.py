@@ -1,6 +1,6 @@
 """The thresholds on the presence model's probability."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from boost_tracker.options import TrackerOptions, option
 
@@ -10,7 +10,7 @@ class PresenceOptions(TrackerOptions):
     """Each is a probability that the box holds the target, as the score is."""
 
     report_above: float = option(
-        0.6,
+        0.7,
         "Below this score the target may still be followed, but gets no box. Raise it if "
         "half-hidden or wrong boxes are reported; lower it if the box flickers.",
         0.0,
@@ -26,7 +26,7 @@ class PresenceOptions(TrackerOptions):
         live=True,
     )
     redetect_above: float = option(
-        0.87,
+        0.8,
         "A lost target is found again above this score. Raise it if distractors are picked up; "
         "lower it if the target stays lost in plain view.",
         0.5,
@@ -41,3 +41,9 @@ class PresenceOptions(TrackerOptions):
         1.0,
         live=True,
     )
+
+
+def threshold(name: str, default: float) -> float:
+    """One of the presence model's options, with another default."""
+    spec = replace(PresenceOptions.specs()[name], default=default)
+    return field(default=default, metadata={"spec": spec})

@@ -18,6 +18,8 @@ ROAMING = 0.4
 """Sides a second by which that grows."""
 VELOCITY_SECONDS, COAST_SECONDS = 0.2, 0.5
 """The time constants with which a velocity is learned, and dies away."""
+SPRINT = 8.0
+"""Sides a second that the target may cover between two sightings."""
 SAME_LIKENESS = 0.25
 """The log ratio by which a candidate may look better than a track, and still be that thing."""
 
@@ -41,10 +43,13 @@ class Track:
     def freshness(self) -> float:
         return math.exp(-self.unseen / MEMORY_SECONDS)
 
+    def gap(self, pose: Pose) -> float:
+        """How far a pose is from this track's place, in its sides."""
+        return abs(complex(pose.x, pose.y) - self.centre) / pose.side
+
     def nearness(self, pose: Pose) -> float:
         """How surely a pose is at this track's place, from 0 to 1."""
-        gap = abs(complex(pose.x, pose.y) - self.centre) / pose.side
-        return math.exp(-0.5 * (gap / (GATE + ROAMING * self.unseen)) ** 2)
+        return math.exp(-0.5 * (self.gap(pose) / (GATE + ROAMING * self.unseen)) ** 2)
 
 
 class Distractors:
@@ -71,7 +76,7 @@ class Distractors:
             if track.beside_target:
                 better = max(math.log(likeness / track.likeness) / SAME_LIKENESS, 0.0)
                 known = max(known, nearness * freshness * math.exp(-0.5 * better * better))
-            elif nearness < 0.02:  # A nearer track may be this very candidate, a moment ago.
+            elif track.gap(pose) > 1 + SPRINT * track.unseen:  # Or it may be this very candidate.
                 rival = max(rival, track.likeness / likeness * math.sqrt(freshness))
         return known, rival
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from boost_tracker.options import option
-from boost_tracker.trackers.common.presence_options import PresenceOptions
+from boost_tracker.trackers.common.presence_options import PresenceOptions, threshold
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class FusionOptions(PresenceOptions):
         "lost_drop": "A sudden drop now lowers the score; see report_above.",
     }
 
+    report_above: float = threshold("report_above", 0.6)
+    redetect_above: float = threshold("redetect_above", 0.85)
     learning_rate: float = option(
         0.015,
         "The share of the fast filter that each thirtieth of a second renews. Raise it for a "

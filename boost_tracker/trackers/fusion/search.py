@@ -32,6 +32,11 @@ RIVAL = -4.0
 FLATTERY = 1.2
 """Log odds for a search's candidate while little but the marked frame has been learned. The experts
 fit that frame exactly, so its cues set a standard that no later sight of the target meets."""
+TINY, TINY_ODDS = 12.0, 2.0
+"""A search's candidate of fewer pixels a side is a blur that matches too easily. It gets these log
+odds against it for each factor of e."""
+REVISIT_SECONDS = 0.08
+"""While the target is lost, a good track is looked at again after so long."""
 SAME_BOX = 0.5
 """The IoU from which two candidates are the same thing at about the same size."""
 APART = 0.8
@@ -126,6 +131,10 @@ class Search:
             if presence.target is not None:
                 self.redetection.restart()
             proposals = self.redetection.propose(frame, self.scene.motion.pose, 0.3)
+            # A rival counts only while it is known to be there still.
+            if self._rival and (track := self.scene.distractors.stalest(WORTH_TRACKING)):
+                again = self._rival._replace(x=track.centre.real, y=track.centre.imag)
+                proposals = chain([again] * (track.unseen > REVISIT_SECONDS), proposals)
             return islice(chain(detected, proposals), max(options.search_looks, bool(waiting)))
         every = options.scout_every
         every = min(every, 3) if self.reverification.open else every
@@ -147,6 +156,7 @@ class Search:
         circumstances, evidence = self.scene.circumstances(candidate, followed)
         if not followed:
             evidence += self.reverification.odds(candidate) + FLATTERY / (1 + presence.learned / 4)
+            evidence -= TINY_ODDS * max(math.log(TINY / candidate.pose.side), 0.0)
         return presence.weigh(
             box,
             self._panel.cues(candidate),

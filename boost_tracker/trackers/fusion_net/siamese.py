@@ -53,7 +53,8 @@ class SiameseBox(Expert):
         self._template = self._network.embed(crop)
         self._about, self._waited = pose, 0
         self._proposals = self._run(frame, pose)
-        self._score, self._bias = 0.0, np.zeros(4)
+        self._score = 0.0
+        self._bias: NDArray[np.float64] = np.zeros(4)
         self._bias = MARKED_SHARE * self._match(pose)[1]
         self._correction = np.zeros(4)
 

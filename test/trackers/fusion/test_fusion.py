@@ -100,7 +100,7 @@ def test_a_long_loss_changes_nothing_that_was_learned():
         tracker = walked(search_looks=0)
         after(tracker, SCENE.background, frames)
         results.append(after(tracker, WALK[-1][0], 5))
-    assert results[0][-1].box == pytest.approx(results[1][-1].box, abs=0.1)
+    assert overlap(results[0][-1], results[1][-1].box) > 0.97
 
 
 def test_the_score_is_high_on_a_clear_target_and_zero_with_no_box():

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from boost_tracker.options import option
-from boost_tracker.trackers.common.candidate_options import LocalOptions, threshold
+from boost_tracker.trackers.common.candidate_options import LocalOptions
+from boost_tracker.trackers.common.presence_options import threshold
 
 
 def learn_every_option(default: int) -> int:

@@ -31,6 +31,8 @@ REPORTED_GAIN = 0.3
 """The further share that is only reported, and so cannot build on itself."""
 NOISE = 0.08
 """Corrections of size of this order, and of place of half of it, are mostly not fed back."""
+PULL = 0.05
+"""How much of the way back to the marked size is added, against a drift onto a part."""
 LEAK, KEPT = 0.3, 0.985
 """A box that has grown teaches the maps that its margin is target, and would grow for ever. So this
 share of the recent corrections counts against the next, and this share of them lasts a frame."""
@@ -87,7 +89,7 @@ class Outline(Expert):
         super().__init__(marked, options)
         self.marked = MARKED_SHARE * profiles(marked.patch, marked.pose)
         self.weights = fitted_weights()
-        self._grown = self._widened = 0.0
+        self._side, self._grown, self._widened = marked.pose.side, 0.0, 0.0
 
     def refine(self, target: Candidate) -> None:
         edges = ((profiles(target.patch, target.pose) - self.marked) @ self.weights).tolist()
@@ -98,7 +100,8 @@ class Outline(Expert):
             left + right,
             top + bottom,
         )
-        size = SIZE_GAIN * _beyond((wider + higher) / 2 - LEAK * self._grown, NOISE)
+        homeward = PULL * math.log(self._side / target.pose.side)
+        size = SIZE_GAIN * _beyond((wider + higher) / 2 - LEAK * self._grown + homeward, NOISE)
         aspect = SIZE_GAIN * _beyond((wider - higher) / 2 - LEAK * self._widened, NOISE)
         self._grown, self._widened = KEPT * (self._grown + size), KEPT * (self._widened + aspect)
         x, y = (SHIFT_GAIN * _beyond(shift, NOISE / 2) for shift in (across, down))

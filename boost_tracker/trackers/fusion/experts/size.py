@@ -28,7 +28,9 @@ ASPECT_GAIN = 0.7
 """The share of a measured change of aspect that is believed."""
 ASPECT_PULL, TURN_PULL = 0.012, 0.02
 """How fast the marked aspect returns, and a small angle goes."""
-SMALL_TURN = 0.3
+RIGID = 0.5
+"""The response from which a turn is believed. A target that bends gives less, and false turns."""
+SMALL_TURN = 0.5
 """Radians. Most targets stay upright, so an angle of this order is more likely drift."""
 
 
@@ -112,6 +114,7 @@ class SizeFilters(Expert):
         drift = math.log(pose.w / pose.h / self._aspect) / 2
         aspect = ASPECT_GAIN * aspect - ASPECT_PULL * drift / STEP
         tilt = math.remainder(pose.angle, math.tau)
+        turn *= min(target.response / RIGID, 1.0) ** 2
         turn -= TURN_PULL * tilt * math.exp(-((tilt / SMALL_TURN) ** 2)) / TURN_STEP
         target.pose = pose.changed(
             0, 0, STEP * (scale + aspect), STEP * (scale - aspect), TURN_STEP * turn
