@@ -94,3 +94,5 @@ class Tab:
             at = [] if step is None else [path[step] for path in paths]
             points = [{"x": x, "y": y, "id": i} for i, (x, y) in enumerate(at)]
             touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            # A finger that lifts in mid-move is a fling, and the next tap would only stop it.
+            self.page.wait_for_timeout(150 * (kind == "touchMove"))

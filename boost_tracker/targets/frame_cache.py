@@ -95,7 +95,8 @@ class FrameCache:
             for frame in self.frames
             if frame.camera_stamp is not None
         ]
-        if not (stamp and offsets) or any(frame.stamp == stamp for frame in self.frames):
+        # A stamp that has been through floating-point seconds comes back a little off.
+        if not (stamp and offsets) or any(abs(each.stamp - stamp) < 1e-5 for each in self.frames):
             return stamp
         return min(offsets)[1]
 

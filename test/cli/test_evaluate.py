@@ -178,7 +178,8 @@ def test_fail_under_gates_a_build(tmp_path, evaluate, capsys):
     assert "mean_shift has f 0." in capsys.readouterr().err
 
 
-def test_opencv_runs_as_a_baseline_or_says_what_is_missing(tmp_path, evaluate, capsys):
+def test_opencv_runs_as_a_baseline_or_says_what_is_missing(tmp_path, evaluate, capsys, monkeypatch):
+    monkeypatch.setenv("BOOST_TRACKER_MODELS", str(tmp_path))
     write_sequence(tmp_path / "s", 4)
     assert evaluate("s", "--tracker", "opencv:mil")["total"]["opencv:mil"]["wrong"] == 0
     assert cli("evaluate", "s", "--tracker", "opencv:nano") == 1

@@ -36,8 +36,8 @@ MOST_DEVIATIONS = 5.0
 """An input is clipped this far from its mean, so that one unlike any in the fit cannot decide."""
 MOST_RATIO = 4.0
 """The most that one frame's cues count for a box, so that another sensor can overrule them."""
-PAUSE_SECONDS = 1.0
-"""After a longer time with no frame, the target has to be found again."""
+PAUSE_SECONDS, PAUSE_INTERVALS = 1.0, 4
+"""After so long with no frame, and so many times the last interval, the target is searched for."""
 OCCLUDED_SECONDS = 1.2
 """For so long after its last box the target is `occluded`, and from then on `lost`."""
 SETTLE_SECONDS = 1.0
@@ -138,7 +138,7 @@ class Presence:
         self.hypotheses, self.learning = [marked], 1.0
         self.target: Hypothesis | None = marked
         self.learned, self._reported, self._jumped = 0, True, False
-        self._unseen = self._unreported = 0.0
+        self._unseen = self._unreported = self._seconds = 0.0
         self.since_found, self._weights = math.inf, MARKED_WEIGHT
         self.advance(DEFAULT_INTERVAL)
 
@@ -163,7 +163,7 @@ class Presence:
 
     def advance(self, seconds: float, shift: tuple[float, float] = (0.0, 0.0)) -> None:
         """Begin a frame this long after the last, in which the target is expected `shift` on."""
-        if seconds > PAUSE_SECONDS:
+        if seconds > max(PAUSE_SECONDS, PAUSE_INTERVALS * self._seconds):
             self.hypotheses, self.target = [], None
             self._unseen += seconds
         self._seconds, self._shift = seconds, shift

@@ -32,9 +32,14 @@ RIVAL = -4.0
 FLATTERY = 1.2
 """Log odds for a search's candidate while little but the marked frame has been learned. The experts
 fit that frame exactly, so its cues set a standard that no later sight of the target meets."""
+UNSIGHTED = 0.4
+"""Log odds against one for a recalled target not seen yet, which may not be here at all."""
 TINY, TINY_ODDS = 12.0, 2.0
 """A search's candidate of fewer pixels a side is a blur that matches too easily. It gets these log
 odds against it for each factor of e."""
+BLANK, BLANK_ODDS = 0.06, 10.0
+"""A lower peak of the fast filter means that there is nothing to see, and at 0 gives these log odds
+against. A covered lens also changes the light, so that colour cannot say so."""
 REVISIT_SECONDS = 0.08
 """While the target is lost, a good track is looked at again after so long."""
 SAME_BOX = 0.5
@@ -154,8 +159,13 @@ class Search:
         presence, box, trust = self._presence, candidate.pose.box, self.scene.colour_trust
         followed = nearby and presence.target is not None
         circumstances, evidence = self.scene.circumstances(candidate, followed)
+        evidence -= BLANK_ODDS * max(
+            1 - candidate.patch.maps["fast"].item(candidate.at) / BLANK, 0.0
+        )
         if not followed:
-            evidence += self.reverification.odds(candidate) + FLATTERY / (1 + presence.learned / 4)
+            recalled = math.isinf(self.scene.motion.unseen)
+            evidence += -UNSIGHTED if recalled else FLATTERY / (1 + presence.learned / 4)
+            evidence += self.reverification.odds(candidate)
             evidence -= TINY_ODDS * max(math.log(TINY / candidate.pose.side), 0.0)
         return presence.weigh(
             box,

@@ -214,3 +214,17 @@ def test_a_changed_option_keeps_what_was_learned():
     assert not tracker.reconfigure(use_size=False)
     assert not any(result.box for result in after(tracker, SCENE.background, 5))
     assert overlap(after(tracker, WALK[-1][0], 5)[-1], WALK[-1][1]) > 0.7
+
+
+@pytest.mark.parametrize("seen", [1, 2, 30])
+def test_a_covered_lens_gets_no_box(seen):
+    tracker = create_tracker()
+    follow(tracker, WALK[:seen])
+    assert not any(result.box for result in after(tracker, SCENE.background // 64, 40))
+
+
+def test_a_camera_with_a_frame_every_two_seconds_is_followed():
+    tracker = create_tracker()
+    tracker.init(*WALK[0], stamp=0.0)
+    results = [tracker.update(frame, 2.0 * i) for i, (frame, _) in enumerate(WALK[1:], 1)]
+    assert min(overlap(r, box) for r, (_, box) in zip(results[3:], WALK[4:], strict=True)) > 0.7
