@@ -75,6 +75,9 @@ class NanoTrack:
         self._backbone = load_network(version.backbone, folder, any_size=True)
         self._head = load_network(version.head, folder)
 
+    def __deepcopy__(self, memo: object) -> "NanoTrack":
+        return self  # It never changes.
+
     def embed(self, crop: NDArray[np.uint8]) -> Tensor:
         """The backbone's features (C, ⌈H/16⌉, ⌈W/16⌉) of a BGR crop (H, W, 3) of any size."""
         return self._backbone(planes(crop))[0]

@@ -84,6 +84,7 @@ class Hypothesis:
         parent: The hypothesis of the last frame that this one continues.
         continuity: How surely it does, from 0 to 1.
         log_odds: Against the target's being in none of the frame's boxes.
+        fitted_ratio: The part of them that the cues gave.
         probability: Once `Presence.settle` has shared it out among the frame's hypotheses.
     """
 
@@ -94,6 +95,7 @@ class Hypothesis:
     parent: "Hypothesis | None"
     continuity: float
     log_odds: float
+    fitted_ratio: float = 0.0
     probability: float = field(init=False, default=0.0)
 
 
@@ -111,6 +113,7 @@ class Presence:
         hypotheses: The last settled frame's, the likeliest first.
         target: The one of them that is taken for the target, if any.
         learning: How much to learn from it, from 0 to 1.
+        baselines: Rows of zeros, of the usual cues and of the recent ones.
         learned: How many frames have been.
         since_found: Seconds since the target was last found again.
     """
@@ -132,7 +135,7 @@ class Presence:
         self.names += ["experience", *circumstance_names]
         self._table = np.array([model.inputs.get(name, (0, 1, 0, 0)) for name in self.names], float)
         self._biases = model.biases
-        self._baselines = np.array([np.zeros(len(cues)), cues, cues])
+        self.baselines = np.array([np.zeros(len(cues)), cues, cues])
         marked = Hypothesis(box, np.array(cues), True, np.empty(0), None, 0.0, math.inf)
         marked.probability = 1.0
         self.hypotheses, self.learning = [marked], 1.0
@@ -196,17 +199,19 @@ class Presence:
                 parent, continuity, inherited = each, nearness, nearness * each.probability
         prior = self._switch + inherited * (1 - 2 * self._switch)
 
-        values, usual = np.array(cues), self._baselines[1]
+        values, usual = np.array(cues), self.baselines[1]
         trusted = values if trust is None else usual + trust * (values - usual)
         experience = self.learned / (1 + self.learned)
-        inputs = np.concatenate([(trusted - self._baselines).ravel(), (experience, *circumstances)])
+        inputs = np.concatenate([(trusted - self.baselines).ravel(), (experience, *circumstances)])
         followed = nearby and self.target is not None
         which = 0 if followed else 1
-        ratio = min(self._biases[which] + _weighted_sum(inputs, self._table, 2 + which), MOST_RATIO)
+        fitted = min(
+            self._biases[which] + _weighted_sum(inputs, self._table, 2 + which), MOST_RATIO
+        )
         # Frames that come faster than the usual rate repeat much of each other's evidence.
-        ratio = (ratio + evidence) * min(self._seconds / DEFAULT_INTERVAL, 1.0)
+        ratio = (fitted + evidence) * min(self._seconds / DEFAULT_INTERVAL, 1.0)
         log_odds = math.log(prior / (1 - prior)) + ratio
-        return Hypothesis(box, values, followed, inputs, parent, continuity, log_odds)
+        return Hypothesis(box, values, followed, inputs, parent, continuity, log_odds, fitted)
 
     def settle(self, hypotheses: Sequence[Hypothesis], options: PresenceOptions) -> None:
         """End the frame: share the probability out, choose the target, and learn its cues.
@@ -255,7 +260,7 @@ class Presence:
         for row, seconds in (1, USUAL_SECONDS), (2, RECENT_SECONDS):
             running = -math.expm1(-min(self._seconds, 0.1) / seconds)
             rate = weight * max(running, 1 / self._weights)  # A plain mean at first.
-            self._baselines[row] += rate * (cues - self._baselines[row])
+            self.baselines[row] += rate * (cues - self.baselines[row])
 
     def result(
         self, options: PresenceOptions, box: Box | None = None, visible: float = 1.0

@@ -16,14 +16,14 @@ Pixels = NDArray[np.uint8]
 
 PIXELS = 10_000
 """Of the thumbnail in which the flow is measured, whatever the frame's size."""
-POINTS = 40
+POINTS = 34
 """About this many are followed, on a grid."""
 WINDOW, LEVELS = 8, 3
 """Of Lucas and Kanade's method: pixels a side, and halvings of the thumbnail."""
 TOLERANCE, LOOSE_TOLERANCE = 0.5, 2.0
 """Thumbnail pixels within which a point agrees with the fitted motion. The second is for water or
 foliage, where too few do, and gives only a shift."""
-LEAST_POINTS = 8
+LEAST_POINTS = 7
 """Fewer that agree may be one moving object, or chance."""
 
 
@@ -142,7 +142,7 @@ class CameraFlow:
             None,
             winSize=(WINDOW, WINDOW),
             maxLevel=LEVELS,
-            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
+            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 5, 0.05),
         )
         before, after = (each.view(np.complex64).ravel() for each in (self._points, after))
         gain, shift, agreeing = _fit(before, after, found.ravel(), TOLERANCE)

@@ -43,13 +43,10 @@ class Track:
     def freshness(self) -> float:
         return math.exp(-self.unseen / MEMORY_SECONDS)
 
-    def gap(self, pose: Pose) -> float:
-        """How far a pose is from this track's place, in its sides."""
-        return abs(complex(pose.x, pose.y) - self.centre) / pose.side
-
     def nearness(self, pose: Pose) -> float:
         """How surely a pose is at this track's place, from 0 to 1."""
-        return math.exp(-0.5 * (self.gap(pose) / (GATE + ROAMING * self.unseen)) ** 2)
+        gap = abs(complex(pose.x, pose.y) - self.centre) / pose.side
+        return math.exp(-0.5 * (gap / (GATE + ROAMING * self.unseen)) ** 2)
 
 
 class Distractors:
@@ -70,14 +67,16 @@ class Distractors:
 
         A rival is something else that has turned up since the target was last surely seen.
         """
-        known = rival = 0.0
+        centre, side, known, rival = complex(pose.x, pose.y), pose.side, 0.0, 0.0
         for track in self.tracks:
-            nearness, freshness = track.nearness(pose), track.freshness
-            if track.beside_target:
+            gap = abs(centre - track.centre) / side
+            if not track.beside_target:
+                if gap > 1 + SPRINT * track.unseen:  # Or it may be this very candidate.
+                    rival = max(rival, track.likeness / likeness * math.sqrt(track.freshness))
+            elif gap < 3 * (GATE + ROAMING * track.unseen):
                 better = max(math.log(likeness / track.likeness) / SAME_LIKENESS, 0.0)
-                known = max(known, nearness * freshness * math.exp(-0.5 * better * better))
-            elif track.gap(pose) > 1 + SPRINT * track.unseen:  # Or it may be this very candidate.
-                rival = max(rival, track.likeness / likeness * math.sqrt(freshness))
+                explained = track.nearness(pose) * track.freshness * math.exp(-0.5 * better**2)
+                known = max(known, explained)
         return known, rival
 
     def observe(self, pose: Pose, likeness: float, beside_target: bool) -> None:

@@ -1,9 +1,11 @@
 """Everything that `fusion` knows of its target, and the ways in which that changes."""
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boost_tracker.geometry import Box
 from boost_tracker.imaging.frame import Frame
@@ -16,6 +18,7 @@ from boost_tracker.trackers.fusion.options import FusionOptions
 from boost_tracker.trackers.fusion.panel import Panel
 from boost_tracker.trackers.fusion.patch import Candidate, SearchPatch, target_cells
 from boost_tracker.trackers.fusion.pose import Pose
+from boost_tracker.trackers.fusion.redetection import Redetection
 from boost_tracker.trackers.fusion.scene import CIRCUMSTANCES, Scene
 from boost_tracker.trackers.fusion.search import Search
 from boost_tracker.trackers.fusion.views import Views, view_of
@@ -23,6 +26,8 @@ from boost_tracker.trackers.fusion.visibility import Visibility
 
 MOST_FRAMES = 3.0
 """One frame of a slow camera teaches at most as much as so many at the usual rate."""
+GONE_SECONDS = 0.25
+"""What is unseen for so long is gone, and not just doubted."""
 EARLIER_LOOKS, LOOK_SECONDS = 4, 3.0
 """The search also tries so many earlier looks and sizes of the target, taken this far apart."""
 
@@ -50,6 +55,7 @@ class Memory:
         self.search = Search(marked, self.panel, self.presence, Scene(frame, pose))
         self.views, self.visibility = Views([view_of(marked)]), Visibility()
         self._next_look = LOOK_SECONDS
+        self._before: tuple[list[Expert], Redetection, NDArray[np.float64], Pose] | None = None
         self.show(marked)
 
     def advance(
@@ -60,6 +66,22 @@ class Memory:
             expert.options = options
         self.search.scene.advance(frame, seconds, context)
         self.presence.advance(seconds, self.search.scene.motion.shift)
+
+    def reconsider(self) -> None:
+        """Unlearn what was found again, if it is lost or gives way before it has proved itself."""
+        presence, search = self.presence, self.search
+        found_now = presence.target is not None and presence.since_found == 0
+        gone = presence.target is None and search.scene.motion.unseen > GONE_SECONDS
+        if self._before and (found_now or gone):
+            self.panel.experts, search.redetection, presence.baselines, size = self._before
+            motion, self._before = search.scene.motion, None
+            motion.pose = size._replace(x=motion.pose.x, y=motion.pose.y)
+            motion.usual_side = size.side
+        if found_now:
+            kept = self.panel.experts, search.redetection, presence.baselines
+            self._before = (*copy.deepcopy(kept), search.scene.motion.pose)
+        elif presence.target and not search.reverification.open:
+            self._before = None
 
     def show(self, candidate: Candidate) -> None:
         self.shown = 2 * candidate.patch.maps["response"], candidate.patch.region.box

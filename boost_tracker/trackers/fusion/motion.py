@@ -62,7 +62,8 @@ class Motion:
         share = self._errors[1] ** 2 / (self._errors[0] ** 2 + self._errors[1] ** 2)
         now = share * self._predictions[0] + (1 - share) * self._predictions[1]
         change = cmath.log(camera.gain)
-        self._zoom = _denoised(change.real, ZOOM_NOISE)
+        # With nothing to correct it, the zoom of a long loss adds up to mere drift.
+        self._zoom = _denoised(change.real, ZOOM_NOISE) * (self.unseen < COAST_SECONDS)
         zoom = math.exp(self._zoom_gain * self._zoom)
         self.usual_side *= zoom
         angle = pose.angle + _denoised(change.imag, ROLL_NOISE)

@@ -30,7 +30,7 @@ TARGET_CELLS = 9.5
 """The side of a square target, in cells."""
 KEPT_ASPECT, MOST_STRETCH = 0.6, 1 / 0.6
 """A thin box is drawn squarer than it is, since it needs detail across as well as along."""
-UPRIGHT = 0.1
+UPRIGHT = 0.15
 """Radians. A smaller angle changes the cells too little to pay for a warp."""
 
 

@@ -9,7 +9,7 @@ from boost_tracker.trackers.fusion.patch import Candidate
 
 VERIFIED = 0.7
 """The share of its usual peak at which the slow filter vouches for what was found."""
-LEAST_SECONDS, MOST_SECONDS = 3.0, 30.0
+LEAST_SECONDS, MOST_SECONDS = 4.0, 30.0
 """Another candidate may challenge it for at least so long, and at most."""
 LEAD, ODDS, MOST_ODDS = 1.15, 12.0, 4.0
 """By what factor a challenger's peak must be higher, its log odds for each unit beyond that, and

@@ -40,7 +40,8 @@ class Scene:
         self.motion, self.distractors = Motion(pose), Distractors()
         self.camera, self.colour_trust = CameraMotion(), 1.0
         self._flow, self._lighting = CameraFlow(frame), Lighting(frame)
-        self._aspect, self._response, self._learned = pose.w / pose.h, 0.5, 0
+        self._aspect, self._side = pose.w / pose.h, pose.side
+        self._response, self._learned = 0.5, 0
 
     def advance(self, frame: Frame, seconds: float, context: Context) -> None:
         """Carry everything on to a new frame."""
@@ -69,7 +70,7 @@ class Scene:
             -math.log(0.1 + motion.distance(pose)),
             -math.log(0.5 + motion.surprise(pose)),
             -motion.slowed(pose) if followed else 0.0,
-            -abs(math.log(pose.side / motion.usual_side)),
+            -min(abs(math.log(pose.side / side)) for side in (motion.usual_side, self._side)),
             -abs(math.log(pose.w / pose.h / self._aspect)),
             box.clipped(*candidate.patch.frame.size).area / box.area,
             -known,

@@ -29,6 +29,8 @@ SEARCH = 0.85
 """The log odds of the target's being where it was expected, under which the frame is searched."""
 RIVAL = -4.0
 """The log odds from which a candidate that lost is examined again on the next frame."""
+PLAUSIBLE = 0.0
+"""The fitted ratio from which a candidate that lost keeps a track, as a rival to later ones."""
 FLATTERY = 1.2
 """Log odds for a search's candidate while little but the marked frame has been learned. The experts
 fit that frame exactly, so its cues set a standard that no later sight of the target meets."""
@@ -76,7 +78,9 @@ class Search:
         start, rival = expected, self._moved_rival()
         if rival and not following and rival.box.distance(expected.box) < APART:
             start, rival = rival, None
-        first, *second = panel.examine(frame, start, others=True)
+        elif rival and self.scene.motion.unseen > OCCLUDED_SECONDS and self._frames % 3:
+            start, rival = rival, None  # After a while the last place is hardly a likely one.
+        first, *second = panel.examine(frame, start, others=following)
         if following and math.hypot(first.x, first.y) > OFF_CENTRE:
             (first,) = panel.examine(frame, first.pose)
         far = panel.examine(frame, rival) if rival else []
@@ -120,7 +124,7 @@ class Search:
                 if likeness > HARD_NEGATIVE and not each.followed:
                     self._panel.reject(candidate, found[target].pose)
                 continue
-            if apart:
+            if apart and each.fitted_ratio > PLAUSIBLE:
                 scene.distractors.observe(candidate.pose, likeness, beside_target=False)
             if self._rival is None and each.log_odds > RIVAL and not own_patch:
                 self._panel.refine(candidate)
@@ -142,7 +146,7 @@ class Search:
                 proposals = chain([again] * (track.unseen > REVISIT_SECONDS), proposals)
             return islice(chain(detected, proposals), max(options.search_looks, bool(waiting)))
         every = options.scout_every
-        every = min(every, 3) if self.reverification.open else every
+        every = min(every, 5) if self.reverification.open else every
         due = bool(waiting) or bool(every and self._frames % every == min(3, every - 1))
         revisit = due and not waiting and self._frames // every % 2
         if revisit and (track := self.scene.distractors.stalest(WORTH_TRACKING)):

@@ -49,6 +49,7 @@ class FusionTracker(Tracker[FusionOptions]):
         candidates = memory.search.candidates(frame, now, self._context, options)
         presence.settle(list(candidates), options)
         memory.search.dispose(candidates)
+        memory.reconsider()
         memory.show(candidates[presence.target or presence.hypotheses[0]])
 
         box, visible = None, 0.0

@@ -19,7 +19,7 @@ FEATURES = 15
 """Nine of colour, four of edges, the colour likelihood, and 1."""
 STRIDE = 7
 """A batch is every seventh pixel. That does not divide MAP, so they lie on a slanted lattice."""
-EVERY = 3
+EVERY = 4
 """Frames between batches."""
 RIDGE = 0.005 * MAP**2 / STRIDE
 
