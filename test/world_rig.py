@@ -47,6 +47,14 @@ class WorldRig(Rig):
         self.poses = ros.listen(PoseStamped, f"{NODE}/target_pose", 1000)
         self.connect()
         ros.matched(self.depth, self.tf, latched)
+        # The node's first subscription matches too, but only a durable one gets what was latched.
+        ros.wait(
+            lambda: any(
+                each.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+                for each in ros.node.get_subscriptions_info_by_topic(latched.topic_name)
+            )
+        )
+        ros.pause(0.3)
         self.shift = 0.0
 
     def begin(self, take):

@@ -96,7 +96,7 @@ class FrameCache:
             if frame.camera_stamp is not None
         ]
         # A stamp that has been through floating-point seconds comes back a little off.
-        if not (stamp and offsets) or any(abs(each.stamp - stamp) < 1e-5 for each in self.frames):
+        if not (stamp and offsets) or any(abs(each.stamp - stamp) < 1e-6 for each in self.frames):
             return stamp
         return min(offsets)[1]
 

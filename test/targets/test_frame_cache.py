@@ -68,7 +68,7 @@ def test_a_step_back_drops_only_the_frames_whose_stamps_come_again():
 def test_frames_stamped_on_arrival_are_found_by_either_stamp():
     cache = FrameCache(5.0, 100)
     for step in range(60):
-        cache.add(frame(10.7 + step / 30)._replace(camera_stamp=10 + step / 30))
+        cache.add(frame(10.71 + step / 30)._replace(camera_stamp=10 + step / 30))
     wanted = cache.frames[25]
     for stamp in wanted.stamp, wanted.camera_stamp, wanted.camera_stamp + 0.004:
         assert cache.nearest(cache.own_stamp(stamp), 0.01) is wanted

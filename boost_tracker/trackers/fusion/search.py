@@ -29,7 +29,7 @@ SEARCH = 0.85
 """The log odds of the target's being where it was expected, under which the frame is searched."""
 RIVAL = -4.0
 """The log odds from which a candidate that lost is examined again on the next frame."""
-PLAUSIBLE = 0.0
+PLAUSIBLE = -0.7
 """The fitted ratio from which a candidate that lost keeps a track, as a rival to later ones."""
 FLATTERY = 1.2
 """Log odds for a search's candidate while little but the marked frame has been learned. The experts
