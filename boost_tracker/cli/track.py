@@ -41,6 +41,8 @@ def run(arguments: Namespace) -> int:
     world = RecordedWorld(source, arguments, WorldOptions.among(parameters), targets)
 
     fixed_frame = world.fixed_frame if world.has_depth else None
+    paths = [path for name in _OUTPUTS if (path := getattr(arguments, name))]
+    earlier = [str(path) for path in paths if path.is_file()]
     count = lost = 0
     with ExitStack() as stack:
         read = read_ahead(world.read()) if source.compressed else world.read()
@@ -70,12 +72,15 @@ def run(arguments: Namespace) -> int:
                 write(outcome)
                 count, lost = count + 1, lost + (outcome.result.box is None)
                 bar.update()
+                if stop.is_set() and earlier:
+                    warn([f"Kept the earlier {', '.join(earlier)}, and wrote nothing."])
+                    raise KeyboardInterrupt
                 if stop.is_set():
                     break
             if arguments.save:
                 tracker.save(saved)
     warn([*source.warnings.values(), *world.problems()])
-    written = [str(path) for name in _OUTPUTS if (path := getattr(arguments, name))]
+    written = [str(path) for path in paths]
     print(
         f"{'Interrupted after' if stop.is_set() else 'Tracked'} {count} frames with {config.name}; "
         f"lost in {lost}.{world.summary}" + f" Wrote {', '.join(written)}." * bool(written),

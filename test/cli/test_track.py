@@ -89,6 +89,10 @@ def test_an_interruption_between_two_outputs_leaves_all_whole(bag, tmp_path, mon
     assert len(read_rows(tmp_path / "r.csv")) == len(read_detections(tmp_path / "r")) == 7
     assert frames_in("r.mp4")[0] == 7
 
+    drawn[:] = [1] * 4  # The next run is interrupted sooner, and must not replace those.
+    assert track(bag, "--csv", "r.csv", "--video", "r.mp4") == 130
+    assert len(read_rows(tmp_path / "r.csv")) == frames_in("r.mp4")[0] == 7
+
 
 @pytest.mark.parametrize(
     "line",
